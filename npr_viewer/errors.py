@@ -1,0 +1,25 @@
+"""What can go wrong. Each message is one line that is fit to show to a user."""
+
+
+class NprError(Exception):
+    """The base of every error that npr-viewer raises on purpose."""
+
+
+class ModelError(NprError):
+    """A model cannot be read."""
+
+
+class SettingsError(NprError):
+    """A style, setting or value is unknown or out of range."""
+
+
+class GraphicsError(NprError):
+    """There is no usable OpenGL driver or display, or the driver refused the work."""
+
+
+class OutputError(NprError):
+    """A result cannot be written."""
+
+
+class ModelWarning(UserWarning):
+    """A model is drawn without something that it names, such as a missing texture."""

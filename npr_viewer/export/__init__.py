@@ -1,0 +1,1 @@
+"""Pictures and drawings, written to files."""

@@ -1,0 +1,1 @@
+"""The OpenGL renderer: a context, its programs, and one file per pass."""

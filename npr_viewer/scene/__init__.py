@@ -1,0 +1,1 @@
+"""Parts, materials, the camera and edge topology. No OpenGL."""

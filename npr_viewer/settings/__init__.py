@@ -1,0 +1,1 @@
+"""The settings tree and its presets. No OpenGL, and no numpy."""

@@ -1,0 +1,1 @@
+"""GLSL sources, installed as `npr_viewer.shaders`."""
