@@ -1,1 +1,70 @@
-"""One reader per format, each giving a Scene. No OpenGL."""
+"""Model files to scenes. A format's module, and its libraries, are imported when it is first read."""
+
+from __future__ import annotations
+
+import importlib
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from npr_viewer.errors import ModelError, ModelWarning
+
+if TYPE_CHECKING:
+    from npr_viewer.scene.scene import Scene
+
+# Each module has `read(source: Source) -> Scene`.
+_MODULES = {
+    ".obj": "obj",
+    ".stl": "stl",
+    ".ply": "ply",
+    ".glb": "gltf",
+    ".gltf": "gltf",
+    ".vrm": "gltf",
+}
+EXTENSIONS = tuple(_MODULES)
+
+# What following a file's own indices, names and counts raises when they are wrong.
+_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError, EOFError)
+
+
+def read(path: Path) -> Scene:
+    """Read a model, or raise `ModelError`. What it is drawn without is told in one `ModelWarning`."""
+    try:
+        scene, notes = _read(path)
+    except ModelError as error:
+        raise ModelError(_line(path, str(error))) from error
+    except OSError as error:
+        raise ModelError(_line(path, (error.strerror or str(error)).lower())) from error
+    except MemoryError as error:
+        raise ModelError(_line(path, "there is not enough memory to read it")) from error
+    except _DAMAGE as error:
+        detail = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise ModelError(_line(path, f"the file is damaged ({detail[:200]})")) from error
+    if notes:
+        more = f"; and {len(notes) - 3} more" if len(notes) > 3 else ""
+        warnings.warn(_line(path, "; ".join(notes[:3]) + more), ModelWarning, stacklevel=2)
+    return scene
+
+
+def _read(path: Path) -> tuple[Scene, list[str]]:
+    from dataclasses import replace
+
+    import numpy as np
+
+    from npr_viewer.readers.parts import checked
+    from npr_viewer.readers.source import Source
+
+    source = Source(path)
+    module = _MODULES.get(path.suffix.lower())
+    if module is None:
+        kind = f"{path.suffix} is not a known format" if path.suffix else "the name has no extension"
+        raise ModelError(f"{kind}; these can be read: {' '.join(EXTENSIONS)}")
+    source.refuse_impostors()
+    with np.errstate(all="ignore"):  # numbers that are not finite are dropped later
+        scene = checked(importlib.import_module(f"{__name__}.{module}").read(source))
+    return replace(scene, name=path.stem), list(source.notes)
+
+
+def _line(path: Path, cause: str) -> str:
+    """Names from inside a file may hold line breaks and terminal escapes."""
+    return f"{path}: " + "".join(c if c.isprintable() else " " for c in cause)

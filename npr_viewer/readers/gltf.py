@@ -1,0 +1,242 @@
+"""glTF 2, as .gltf, .glb and .vrm."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.readers import limits
+from npr_viewer.readers.gltf_data import DRACO, Document, Json, extension
+from npr_viewer.readers.gltf_materials import Materials
+from npr_viewer.readers.materials import displayed, rgba
+from npr_viewer.readers.parts import Surface, join, no_surface, used_vertices, walk
+from npr_viewer.readers.polygons import fan, strip
+from npr_viewer.readers.source import Source
+from npr_viewer.readers.transforms import skinned, trs
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Mesh
+from npr_viewer.scene.scene import Part, Scene
+
+# Extensions that are read, or that change nothing in an illustration.
+_UNDERSTOOD = re.compile(
+    r"KHR_(draco_mesh_compression|mesh_quantization|texture_transform|node_visibility|animation_pointer"
+    r"|materials_\w+|lights_\w+|xmp\w*)|EXT_(mesh_gpu_instancing|texture_webp|texture_avif|lights_\w+)"
+    r"|VRM\w*"
+)
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+def read(source: Source) -> Scene:
+    return Scene(parts(Document(source, np.fromfile(source.path, np.uint8))), units="m")
+
+
+def parts(document: Document) -> tuple[Part, ...]:
+    lacking = [
+        name for name in document.json.get("extensionsRequired", []) if not _UNDERSTOOD.fullmatch(name)
+    ]
+    if lacking:
+        raise ModelError(f"it needs {' and '.join(lacking)}, which cannot be read; export it without that")
+    nodes = _Nodes(document)
+    placed = [(index, matrix) for index, matrix in nodes.shown() if "mesh" in document.item("nodes", index)]
+    meshes = _Meshes(document, nodes, [document.item("nodes", index) for index, _ in placed])
+    result = []
+    for index, matrix in placed:
+        node = document.item("nodes", index)
+        mesh, in_place = meshes.of(node)
+        if mesh is not None:
+            name = str(
+                node.get("name") or document.item("meshes", node["mesh"]).get("name") or f"part {index}"
+            )
+            result += [
+                Part(name, mesh, np.eye(4) if in_place else matrix @ at) for at in nodes.instances(node)
+            ]
+    if not result:
+        raise no_surface(meshes.points)
+    return tuple(result)
+
+
+class _Nodes:
+    """The hierarchy."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        if "nodes" not in document.json:  # a library of meshes
+            document.json["nodes"] = [{"mesh": n} for n in range(len(document.json.get("meshes", [])))]
+        nodes = document.json["nodes"]
+        limits.NODES.check(len(nodes))
+        defaults = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
+        self._local = trs(
+            *(
+                np.array([node.get(key, default) for node in nodes], float).reshape(len(nodes), len(default))
+                for key, default in defaults.items()
+            )
+        )
+        for index, node in enumerate(nodes):
+            if "matrix" in node:
+                self._local[index, :3] = np.reshape(node["matrix"], (4, 4)).T[:3]
+        children = {child for node in nodes for child in node.get("children", [])}
+        self._roots = [index for index in range(len(nodes)) if index not in children]
+        self._world: dict[int, Array] = {}
+
+    def shown(self) -> list[tuple[int, Array]]:
+        """The default scene's nodes with their matrices."""
+        document = self._document
+        roots = self._roots or list(range(len(self._local)))  # with no root, there is a cycle to report
+        if document.json.get("scenes"):
+            roots = document.item("scenes", document.json.get("scene", 0)).get("nodes", [])
+
+        def visible(indices: list[int]) -> list[tuple[int, Array]]:
+            flags = [extension(document.item("nodes", index), "KHR_node_visibility") for index in indices]
+            shown = (index for index, flag in zip(indices, flags, strict=True) if flag.get("visible", True))
+            return self._placed(list(shown))
+
+        return list(walk(visible(roots), lambda index: visible(self._children(index))))
+
+    def joints(self, skin: Json) -> Array:
+        """The matrices that take a skin's vertices to where its joints stand."""
+        if not self._world:
+            self._world = dict(walk(self._placed(self._roots), lambda i: self._placed(self._children(i))))
+        matrices = np.array([self._world[joint] for joint in skin["joints"]])
+        if "inverseBindMatrices" not in skin:
+            return matrices
+        inverse = self._document.floats(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
+        return matrices @ inverse[: len(matrices)].transpose(0, 2, 1)
+
+    def instances(self, node: Json) -> Array:
+        accessors = _instancing(node)
+        if not accessors:
+            return np.eye(4)[None]
+        count = _copies(self._document, node)
+        defaults = {"TRANSLATION": [0, 0, 0], "ROTATION": [0, 0, 0, 1], "SCALE": [1, 1, 1]}
+        return trs(
+            *(
+                self._document.floats(accessors[key]) if key in accessors else np.tile(default, (count, 1))
+                for key, default in defaults.items()
+            )
+        )
+
+    def _children(self, index: int) -> list[int]:
+        return self._document.item("nodes", index).get("children", [])
+
+    def _placed(self, indices: list[int]) -> list[tuple[int, Array]]:
+        return [(index, self._local[index]) for index in indices]
+
+
+def _instancing(node: Json) -> dict[str, int]:
+    return extension(node, "EXT_mesh_gpu_instancing").get("attributes", {})
+
+
+def _copies(document: Document, node: Json) -> int:
+    return max(map(document.count, _instancing(node).values()), default=1)
+
+
+class _Meshes:
+    """Makes each mesh once for each way in which it is posed."""
+
+    def __init__(self, document: Document, nodes: _Nodes, users: list[Json]) -> None:
+        self._document, self._nodes = document, nodes
+        self._materials = Materials(document)
+        self._made: dict[tuple[int, int | None, tuple[float, ...]], Mesh | None] = {}
+        self.points = 0
+        self._drawn = {index: self._primitives(index) for index in {node["mesh"] for node in users}}
+        sizes = {index: sum(map(self._triangles, primitives)) for index, primitives in self._drawn.items()}
+        limits.PARTS.check(sum(_copies(document, node) for node in users))
+        limits.TRIANGLES.check(sum(_copies(document, node) * sizes[node["mesh"]] for node in users))
+        self._draco = document.draco(each for primitives in self._drawn.values() for each in primitives)
+
+    def of(self, node: Json) -> tuple[Mesh | None, bool]:
+        """A node's mesh, and whether joints have placed it already."""
+        primitives = self._drawn[node["mesh"]]
+        skin = node.get("skin") if any("JOINTS_0" in each["attributes"] for each in primitives) else None
+        weights = tuple(
+            node.get("weights") or self._document.item("meshes", node["mesh"]).get("weights") or ()
+        )
+        key = node["mesh"], skin, weights
+        if key not in self._made:
+            joints = None if skin is None else self._nodes.joints(self._document.item("skins", skin))
+            self._made[key] = join([self._surface(each, weights, joints) for each in primitives])
+        return self._made[key], skin is not None
+
+    def _primitives(self, mesh: int) -> list[Json]:
+        drawn = []
+        for each in self._document.item("meshes", mesh).get("primitives", []):
+            if "POSITION" not in each.get("attributes", {}):
+                continue
+            if each.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN):
+                drawn.append(each)
+            else:
+                self.points += self._document.count(each["attributes"]["POSITION"])
+        return drawn
+
+    def _triangles(self, primitive: Json) -> int:
+        count = self._document.count(primitive.get("indices", primitive["attributes"]["POSITION"]))
+        return count // 3 if primitive.get("mode", _TRIANGLES) == _TRIANGLES else count
+
+    def _geometry(self, primitive: Json) -> tuple[Array, Callable[[str, Json], Array]]:
+        """The faces, and a function that gives a named attribute for the vertices that they use."""
+        document, attributes, packed = self._document, primitive["attributes"], extension(primitive, DRACO)
+        stored = {}
+        if packed:
+            faces, by_id = self._draco[packed["bufferView"]]
+            stored = {name: by_id[number] for name, number in packed["attributes"].items()}
+            count = len(stored["POSITION"])
+        else:
+            count = len(document.integers(attributes["POSITION"]))
+            indices = (
+                document.integers(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
+            )
+            if indices.dtype.kind == "f":
+                raise ModelError("its indices are not integers")
+            mode = primitive.get("mode", _TRIANGLES)
+            if mode == _TRIANGLES:
+                faces = indices[: len(indices) // 3 * 3].reshape(-1, 3)
+            else:
+                faces = strip(indices) if mode == _STRIP else fan(indices)
+        used, faces = used_vertices(faces, count)
+
+        def attribute(name: str, owner: Json) -> Array:
+            values = document.floats(owner[name], stored.get(name) if owner is attributes else None)
+            if len(values) < count:
+                raise ModelError(f"a mesh has {count:,} vertices but {len(values):,} of {name}")
+            return values[:count][used]
+
+        return faces.view("<i4") if faces.dtype == np.uint32 else faces, attribute
+
+    def _surface(self, primitive: Json, weights: tuple[float, ...], joints: Array | None) -> Surface:
+        attributes = primitive["attributes"]
+        faces, attribute = self._geometry(primitive)
+
+        def morphed(name: str) -> Array:
+            values = attribute(name, attributes)
+            for weight, target in zip(weights, primitive.get("targets", []), strict=False):
+                if weight and name in target:
+                    self._document.spend(values.nbytes)
+                    values = values + weight * attribute(name, target)
+            return values
+
+        positions = morphed("POSITION")
+        normals = morphed("NORMAL") if "NORMAL" in attributes else None
+        if positions.shape[1] != 3 or (normals is not None and normals.shape[1] != 3):
+            raise ModelError("its positions or normals do not have three coordinates")
+        if joints is not None and "JOINTS_0" in attributes:
+            sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
+            chosen = np.hstack([attribute(f"JOINTS{n}", attributes) for n in sets]).astype(np.int64)
+            shares = np.hstack([attribute(f"WEIGHTS{n}", attributes) for n in sets])
+            positions, normals = skinned(positions, normals, joints, chosen, shares)
+
+        look = self._materials.look(primitive.get("material"))
+        material, uvs, colors = look.material, None, None
+        if look.attribute in attributes:
+            uvs = morphed(look.attribute)[:, [0, 1]]
+            if look.placement is not None:
+                uvs = uvs @ look.placement[:, :2].T + look.placement[:, 2]
+        elif material.texture is not None:
+            material = replace(material, texture=None)
+        if "COLOR_0" in attributes:
+            linear = morphed("COLOR_0")
+            colors = rgba(np.hstack([displayed(linear[:, [0, 1, 2]]), linear[:, 3:4]]), 1)
+            if look.blends and len(colors) and colors[:, 3].min() < 255:
+                material = replace(material, alpha="blend")
+        return Surface(positions, faces, material, normals, uvs, colors)

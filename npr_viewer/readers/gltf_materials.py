@@ -1,0 +1,109 @@
+"""The base colour of a glTF material: factor, texture and alpha."""
+
+from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
+
+import numpy as np
+
+from npr_viewer.readers.gltf_data import Document, Json, data_uri, extension
+from npr_viewer.readers.materials import Images, displayed, material
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Material, Texture, Wrap
+
+_WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
+_NEAREST = 9728
+_GLASS = 0.3  # the opacity that stands in for full transmission
+
+
+@dataclass(frozen=True)
+class Look:
+    """A material, with the attribute that its texture is mapped by and a 2×3 matrix for that."""
+
+    material: Material = field(default_factory=Material)
+    blends: bool = False  # whether the alpha of vertex colours shows through
+    attribute: str = ""
+    placement: Array | None = None
+
+
+class Materials:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._images = Images(document.source)
+        self._pixels: dict[int, Array | None] = {}
+        self._textures: dict[int, Texture | None] = {}
+        self._looks: dict[int | None, Look] = {None: Look()}
+        # White is the default, so it is a choice only in a file that has other colours too.
+        colors = map(_base, document.json.get("materials", []))
+        self._colored = any(info or factor[:3] != [1, 1, 1] for factor, info in colors)
+
+    def look(self, index: int | None) -> Look:
+        if index is not None and index not in self._looks:
+            self._looks[index] = self._look(self._document.item("materials", index))
+        return self._looks[index]
+
+    def _look(self, entry: Json) -> Look:
+        factor, info = _base(entry)
+        texture = self._texture(info["index"]) if info else None
+        white = factor[:3] == [1, 1, 1] and (info or not self._colored)
+        color = None if white else displayed(np.array(factor[:3], float))
+        mode = entry.get("alphaMode", "OPAQUE").upper()
+        opacity = factor[3] if mode != "OPAQUE" and len(factor) > 3 else 1
+        transmission = extension(entry, "KHR_materials_transmission")
+        clear = 0 if "transmissionTexture" in transmission else transmission.get("transmissionFactor", 0)
+        if mode == "MASK":
+            cutoff = float(entry.get("alphaCutoff", 0.5))
+            result = replace(material(color, opacity, texture), alpha="mask", cutoff=cutoff)
+        elif mode == "BLEND" or clear:
+            result = material(color, opacity * (1 - (1 - _GLASS) * clear), texture)
+        else:
+            result = replace(material(color if texture is None or not white else (1, 1, 1)), texture=texture)
+        if texture is None:
+            return Look(result, mode == "BLEND")
+        transform = extension(info, "KHR_texture_transform")
+        attribute = f"TEXCOORD_{transform.get('texCoord', info.get('texCoord', 0))}"
+        return Look(result, mode == "BLEND", attribute, _placement(transform) if transform else None)
+
+    def _texture(self, index: int) -> Texture | None:
+        if index not in self._textures:
+            entry = self._document.item("textures", index)
+            owners = (entry, extension(entry, "EXT_texture_webp"), extension(entry, "EXT_texture_avif"))
+            image = next((owner["source"] for owner in owners if "source" in owner), None)
+            if image is None:
+                self._document.source.note(f"texture {index} has no image in a known format")
+            pixels = None if image is None else self._image(image)
+            sampler = self._document.item("samplers", entry["sampler"]) if "sampler" in entry else {}
+            across, down = (_WRAPS.get(sampler.get(key, 0), "repeat") for key in ("wrapS", "wrapT"))
+            nearest = sampler.get("magFilter") == _NEAREST
+            self._textures[index] = None if pixels is None else Texture(pixels, (across, down), nearest)
+        return self._textures[index]
+
+    def _image(self, index: int) -> Array | None:
+        if index not in self._pixels:
+            entry = self._document.item("images", index)
+            data = (
+                self._document.view(entry["bufferView"]) if "bufferView" in entry else data_uri(entry["uri"])
+            )
+            if data is None:
+                self._pixels[index] = self._images.file(unquote(entry["uri"]))
+            else:
+                self._pixels[index] = self._images.embedded(str(entry.get("name", index)), data)
+        return self._pixels[index]
+
+
+def _base(entry: Json) -> tuple[list[float], Json]:
+    """The linear RGBA factor and the texture reference that give a material its colour."""
+    if glossy := extension(entry, "KHR_materials_pbrSpecularGlossiness"):
+        factor, info = glossy.get("diffuseFactor"), glossy.get("diffuseTexture")
+    else:
+        metal = entry.get("pbrMetallicRoughness") or {}
+        factor, info = metal.get("baseColorFactor"), metal.get("baseColorTexture")
+    factor = factor or [1, 1, 1, 1]
+    if not any(factor[:3]) and any(entry.get("emissiveFactor", ())):  # how scans are made shadeless
+        return entry["emissiveFactor"] + factor[3:], entry.get("emissiveTexture") or {}
+    return factor, info or {}
+
+
+def _placement(transform: Json) -> Array:
+    angle = transform.get("rotation", 0)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    return np.column_stack([turn * transform.get("scale", 1), transform.get("offset", (0, 0))])

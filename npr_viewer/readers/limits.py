@@ -1,0 +1,29 @@
+"""The most that a model may ask for. docs/formats.md lists the same numbers."""
+
+from dataclasses import dataclass
+
+from npr_viewer.errors import ModelError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise self.error()
+
+    def error(self) -> ModelError:
+        return ModelError(f"it has more than the limit of {self.most:,} {self.what}")
+
+
+TRIANGLES = Limit(100_000_000, "triangles")
+PARTS = Limit(200_000, "parts")
+NODES = Limit(400_000, "nodes in its hierarchy")
+NESTING = Limit(1_000, "levels of nesting")
+CORNERS = Limit(20_000, "corners in one concave polygon")
+TEXTURE_PIXELS = Limit(150_000_000, "pixels in one texture")
+ALL_PIXELS = Limit(1_000_000_000, "pixels in all textures")
+UNPACKED = Limit(2_000_000_000, "bytes when unpacked")
+LINE = Limit(16_000_000, "characters in one line")

@@ -1,0 +1,121 @@
+"""Colours and texture images, for every format."""
+
+import io
+import warnings
+from collections.abc import Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from npr_viewer.readers import limits
+from npr_viewer.readers.source import Source
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Material, Texture
+
+_FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "TIFF", "DDS", "PSD", "PPM", "SGI", "TGA")
+_SUFFIXES = frozenset(
+    f".{suffix}" for suffix in "png jpg jpeg webp avif bmp gif tif tiff dds psd ppm pgm sgi tga".split()
+)
+
+
+class Images:
+    """Decodes each of a model's images once. One that cannot be had is noted, and gives None."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._pixels: dict[Hashable, Array | None] = {}
+        self._total = 0
+
+    def file(self, name: str, beside: Path | None = None) -> Array | None:
+        path = self._source.find(name, beside=beside, outside=_SUFFIXES)
+        if path is None:
+            self._source.note(f"the texture {name} was not found")
+            return None
+        return self._decoded(path, name, path)
+
+    def embedded(self, name: str, data: bytes | memoryview) -> Array | None:
+        data = bytes(data)
+        return self._decoded(data, name, io.BytesIO(data))
+
+    def _decoded(self, key: Hashable, name: str, file: Path | io.BytesIO) -> Array | None:
+        if key not in self._pixels:
+            self._pixels[key] = self._decode(file)
+            if self._pixels[key] is None:
+                self._source.note(f"the texture {name} is damaged or in an unknown format")
+        return self._pixels[key]
+
+    def _decode(self, file: Path | io.BytesIO) -> Array | None:
+        from PIL import Image
+
+        try:
+            with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
+                self._total += image.width * image.height
+                limits.TEXTURE_PIXELS.check(image.width * image.height)
+                limits.ALL_PIXELS.check(self._total)
+                return image_pixels(image)
+        except Image.DecompressionBombError:
+            raise limits.TEXTURE_PIXELS.error() from None
+        except (OSError, ValueError, SyntaxError, LookupError, EOFError, RuntimeError):
+            return None
+
+
+def image_pixels(image: Any) -> Array:
+    """A Pillow image as RGBA bytes."""
+    if image.mode.startswith("I"):  # `convert` would clip 16-bit grey instead of scaling it
+        image = image.convert("I").point(lambda value: value / 257)
+    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+
+
+def displayed(linear: Array) -> Array:
+    """Linear light to sRGB, both 0..1."""
+    linear = np.clip(linear, 0, 1)
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055).round(6)
+
+
+def rgba(channels: Array, full: float | None = None) -> Array:
+    """Rows of RGB or RGBA as uint8 RGBA. Without `full`, they run to 1, or to 255 if they pass it."""
+    if full is None:
+        full = 255 if (channels > 1.5).any() else 1
+    colors = np.full((len(channels), 4), 255, np.uint8)
+    if channels.dtype != np.uint8 or full != 255:
+        channels = np.clip(np.nan_to_num(channels * np.float32(255 / full)) + 0.5, 0, 255)
+    colors[:, : channels.shape[1]] = channels
+    return colors
+
+
+def vertex_colored(colors: Array | None) -> Material:
+    """The material for a format whose only opacity is its vertex colours' alpha.
+
+    Scanners leave that channel at zero throughout, which is then made opaque in place.
+    """
+    if colors is not None and not colors[:, 3].any():
+        colors[:, 3] = 255
+    return Material(alpha="blend" if colors is not None and colors[:, 3].min() < 255 else "opaque")
+
+
+def material(color: Any = None, opacity: float = 1.0, texture: Texture | None = None) -> Material:
+    """A material that is see-through only as far as its opacity and its texture make it so."""
+    if color is None and texture is not None:
+        color = (1, 1, 1)
+    if color is not None:
+        red, green, blue = np.clip(np.nan_to_num(np.asarray(color, float)), 0, 1).tolist()
+        color = (red, green, blue)
+    result = Material(color, float(np.clip(np.nan_to_num(opacity, nan=1), 0, 1)), texture)
+    if result.opacity < 1:
+        return replace(result, alpha="blend")
+    if texture is None:
+        return result
+    alpha = texture.pixels[..., 3]
+    if alpha.min() >= 250:
+        return result
+    # A cut-out has few half-clear pixels beside its clear ones: only those along its edge.
+    clear, below_solid = np.count_nonzero(alpha < 25), np.count_nonzero(alpha < 230)
+    cut_out = below_solid - clear < min(clear, alpha.size - below_solid) / 2
+    return replace(result, alpha="mask" if cut_out else "blend")
+
+
+def from_top(uvs: Array) -> Array:
+    """Texture coordinates whose v runs up the image, with v running down it."""
+    return np.stack([uvs[:, 0], 1 - uvs[:, 1]], axis=1, dtype=np.float32)

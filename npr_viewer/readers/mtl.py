@@ -1,0 +1,127 @@
+"""The material libraries of an OBJ file."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from npr_viewer.readers.materials import Images, material
+from npr_viewer.readers.source import Source
+from npr_viewer.readers.text import numbers, open_text, statement
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Material, Texture, Wrap
+
+_OPTION = re.compile(
+    r"-(?:(o|s|t|mm)((?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})"
+    r"|(blendu|blendv|boost|bm|cc|clamp|colorspace|imfchan|texres|type)\s+(\S+))\s+",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Look:
+    """A material, its stand-in for faces with no texture coordinates, and its map's placement."""
+
+    material: Material = field(default_factory=Material)
+    untextured: Material = field(default_factory=Material)
+    scale: tuple[float, ...] = (1, 1)
+    offset: tuple[float, ...] = (0, 0)
+
+
+class Library:
+    """Materials by name. Only the images of those that are asked for are read."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._images = Images(source)
+        self._named: set[str] = set()
+        self._missing = False
+        self._entries: dict[str, tuple[Path, dict[str, str]]] = {}
+        self._looks: dict[str, Look] = {}
+
+    def add(self, names: str) -> None:
+        """Read an `mtllib` statement: one name, which may hold spaces, or several."""
+        several = re.split(r"(?<=\.mtl)\s+|(?<=\.mtl\")\s+", names, flags=re.IGNORECASE)
+        for name in several:
+            if name and name not in self._named:
+                self._named.add(name)
+                path = self._source.find(name, outside={".mtl"})
+                if path:
+                    self._parse(path)
+                else:
+                    self._missing = True
+                    self._source.note(f"the material library {name} was not found")
+
+    def _parse(self, path: Path) -> None:
+        entry: dict[str, str] = {}
+        with open_text(path) as file:
+            text = re.sub(r"(?m)^[ \t]*#.*", "", file.read())
+        for line in re.sub(r"\\[ \t]*\n", " ", text).splitlines():
+            keyword, rest = statement(line)
+            if keyword == "newmtl":
+                entry = {}
+                self._entries[rest] = path.parent, entry
+                self._entries.setdefault(rest.casefold(), self._entries[rest])
+            else:
+                entry[keyword] = rest
+
+    def look(self, name: str) -> Look:
+        if name not in self._looks:
+            found = self._entries.get(name) or self._entries.get(name.casefold())
+            self._looks[name] = self._look(*found) if found else Look()
+            placeholder = name.lower() in ("", "(null)", "none", "default")
+            if not found and self._named and not self._missing and not placeholder:
+                self._source.note(f"the material {name} is not in its library")
+        return self._looks[name]
+
+    def _look(self, folder: Path, entry: dict[str, str]) -> Look:
+        diffuse = _values(entry.get("kd", ""))
+        color = (diffuse * 3)[:3] if diffuse else None  # one number is a grey
+        if color and max(color) > 2:
+            color = [channel / 255 for channel in color]
+        # Exporters disagree on which way Tr runs, and none means an invisible material by it.
+        dissolve, clear = _values(entry.get("d", "")), _values(entry.get("tr", ""))
+        opacity = dissolve[0] if dissolve else 1 - clear[0] if clear else 1
+        plain = material(color, opacity if opacity > 0 else 1)
+
+        name, options = _map(entry.get("map_kd", ""))
+        pixels = self._images.file(name, folder) if name else None
+        if pixels is None:
+            plain = material(None, plain.opacity) if name and not any(color or ()) else plain
+            return Look(plain, plain)
+        mask_name, _ = _map(entry.get("map_d", ""))
+        mask = self._images.file(mask_name, folder) if mask_name else None
+        if mask is not None and mask is not pixels:
+            pixels = _masked(pixels, mask)
+        elif pixels[0, 0, 3] == 0 and not pixels[..., 3].any():  # an alpha channel that was never filled
+            pixels = pixels | np.array([0, 0, 0, 255], np.uint8)
+        wrap: Wrap = "clamp" if options.get("clamp", "").lower() == "on" else "repeat"
+        # Beside a map, a grey Kd is the exporter's default, not a wish to darken the map.
+        tint = color if color and max(color) > min(color) else None
+        scale, offset = _values(options.get("s", "")), _values(options.get("o", ""))
+        textured = material(tint, plain.opacity, Texture(pixels, (wrap, wrap)))
+        return Look(textured, plain, (*scale, 1, 1)[:2], (*offset, 0, 0)[:2])
+
+
+def _values(text: str) -> list[float]:
+    words = [word for word in text.partition("#")[0].split() if word.lower() not in ("xyz", "-halo")]
+    values = numbers(" ".join(words).encode(), len(words))
+    return [] if values is None else values.tolist()
+
+
+def _map(text: str) -> tuple[str, dict[str, str]]:
+    """A map statement's file name, and the options before it."""
+    options, start = {}, 0
+    while match := _OPTION.match(text, start):
+        options[(match[1] or match[3]).lower()] = match[2] or match[4]
+        start = match.end()
+    return text[start:], options
+
+
+def _masked(pixels: Array, mask: Array) -> Array:
+    """`pixels` with the alpha of `mask`, or its brightness if it is opaque."""
+    alpha = mask[..., 3] if mask[..., 3].min() < 255 else mask[..., 1]
+    sizes = zip(pixels.shape[:2], alpha.shape, strict=True)
+    nearest = np.ix_(*(np.arange(new) * old // new for new, old in sizes))
+    return np.dstack([pixels[..., :3], alpha[nearest]])

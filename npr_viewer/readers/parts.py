@@ -1,0 +1,172 @@
+"""From the arrays and hierarchies that files hold to meshes and parts."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.readers import limits
+from npr_viewer.readers.polygons import check_indices
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Material, Mesh, build_mesh
+from npr_viewer.scene.scene import Part, Scene
+
+Node = TypeVar("Node", bound=Hashable)
+
+_ABSENT = {"normals": np.zeros(3, "f4"), "uvs": np.zeros(2, "f4"), "colors": np.full(4, 255, "u1")}
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """Values that each corner picks for itself, whichever vertex it is at."""
+
+    values: Array
+    indices: Array  # (triangles, 3)
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Triangles of one material, with attributes for each vertex."""
+
+    positions: Array
+    faces: Array
+    material: Material
+    normals: Array | None = None
+    uvs: Array | None = None
+    colors: Array | None = None
+
+
+def used_vertices(faces: Array, count: int) -> tuple[slice | Array, Array]:
+    """Which of `count` vertices to keep, and `faces` numbered to match, in time that follows `faces`."""
+    check_indices(faces, count)
+    if faces.size >= count or faces.size == 0:
+        return slice(None), faces
+    low, high = int(faces.min()), int(faces.max())
+    if high - low < 4 * faces.size:
+        return slice(low, high + 1), faces - low
+    used, inverse = np.unique(faces, return_inverse=True)
+    return used, inverse.reshape(-1, 3)
+
+
+def surface(
+    positions: Array, faces: Array, material: Material, **attributes: Array | Indexed | None
+) -> Surface:
+    """Cut the triangles' vertices out of larger arrays, and double those whose corners disagree."""
+    used, faces = used_vertices(faces, len(positions))
+    columns = {name: values[used] for name, values in attributes.items() if isinstance(values, np.ndarray)}
+    columns["positions"] = positions[used]
+    for name, attribute in attributes.items():
+        if not isinstance(attribute, Indexed) or len(faces) == 0:
+            continue
+        count, choices = len(columns["positions"]), len(attribute.values)
+        check_indices(attribute.indices, choices, name.removesuffix("s"))
+        picked = np.zeros(count, np.int64)
+        picked[faces] = attribute.indices
+        differs = picked[faces] != attribute.indices
+        if differs.any():
+            keys = faces[differs].astype(np.int64) * choices + attribute.indices[differs]
+            keys, inverse = np.unique(keys, return_inverse=True)
+            faces = faces.astype(np.int32)
+            faces[differs] = count + inverse
+            picked = np.concatenate([picked, keys % choices])
+            columns = {key: np.concatenate([rows, rows[keys // choices]]) for key, rows in columns.items()}
+        columns[name] = attribute.values[picked]
+    return Surface(faces=faces, material=material, **columns)
+
+
+def join(surfaces: Sequence[Surface]) -> Mesh | None:
+    """One mesh of all the surfaces. None if they have no triangle."""
+    surfaces = [each for each in surfaces if len(each.faces)]
+    if len(surfaces) <= 1:
+        for one in surfaces:
+            attributes = {name: getattr(one, name) for name in _ABSENT}
+            return build_mesh(one.positions, one.faces, materials=[one.material], **attributes)
+        return None
+    sizes = [len(each.positions) for each in surfaces]
+    attributes = {}
+    for name, absent in _ABSENT.items():
+        given = [getattr(each, name) for each in surfaces]
+        if any(values is not None for values in given):
+            filled = zip(given, sizes, strict=True)
+            attributes[name] = np.concatenate(
+                [np.tile(absent, (n, 1)) if v is None else v for v, n in filled]
+            )
+    offsets = (np.cumsum(sizes) - sizes).tolist()
+    numbers: dict[Material, int] = {}
+    chosen = np.array([numbers.setdefault(each.material, len(numbers)) for each in surfaces], np.int32)
+    return build_mesh(
+        np.concatenate([each.positions for each in surfaces]),
+        np.concatenate(
+            [each.faces.astype(np.int32) + at for each, at in zip(surfaces, offsets, strict=True)]
+        ),
+        materials=list(numbers),
+        face_materials=np.repeat(chosen, [len(each.faces) for each in surfaces]),
+        **attributes,
+    )
+
+
+def groups(keys: Array) -> Iterator[tuple[int, slice | Array]]:
+    """Each value in `keys`, lowest first, with the rows that have it."""
+    if len(keys) and keys.min() == keys.max():
+        yield int(keys[0]), slice(None)
+    elif len(keys):
+        order = np.argsort(keys, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+            yield int(keys[rows[0]]), rows
+
+
+def named(meshes: Iterable[tuple[str, Mesh | None]]) -> tuple[Part, ...]:
+    return tuple(Part(name, mesh) for name, mesh in meshes if mesh is not None)
+
+
+def walk(
+    roots: Sequence[tuple[Node, Array]], children: Callable[[Node], Sequence[tuple[Node, Array]]]
+) -> Iterator[tuple[Node, Array]]:
+    """Every instance of every node, depth first, with its matrix from the root.
+
+    Nodes may be shared, so a small file can describe billions: they are counted before any is made.
+    """
+    below: dict[Node, Sequence[tuple[Node, Array]]] = {}
+    sizes: dict[Node, int] = {}
+    depths: dict[Node, int] = {}
+    pending = [(node, False) for node, _ in roots]
+    while pending:
+        node, finished = pending.pop()
+        if finished:
+            sizes[node] = 1 + sum(sizes[child] for child, _ in below[node])
+            depths[node] = 1 + max((depths[child] for child, _ in below[node]), default=0)
+            limits.NESTING.check(depths[node])
+            limits.NODES.check(sizes[node])
+        elif node not in below:
+            below[node] = children(node)
+            pending += [(node, True), *((child, False) for child, _ in below[node])]
+        elif node not in sizes:
+            raise ModelError("its hierarchy has a cycle: something contains itself")
+    limits.NODES.check(sum(sizes[node] for node, _ in roots))
+    stack = list(reversed(roots))
+    while stack:
+        node, matrix = stack.pop()
+        yield node, matrix
+        stack += [(child, matrix @ local) for child, local in reversed(below[node])]
+
+
+def no_surface(points: int) -> ModelError:
+    if points:
+        return ModelError(f"it is a point cloud or only lines ({points:,} points), with no surface to draw")
+    return ModelError("it holds no triangles")
+
+
+def checked(scene: Scene) -> Scene:
+    """The scene without parts that a zero scale hides. It must have a part, and be within the limits."""
+    limits.PARTS.check(len(scene.parts))
+    limits.TRIANGLES.check(sum(len(part.mesh.faces) for part in scene.parts))
+    matrices = np.array([part.matrix for part in scene.parts]).reshape(-1, 4, 4)
+    if not (np.abs(matrices) < 1e100).all():
+        raise ModelError("a part has a transform or coordinates that are not finite")
+    shown = np.linalg.matrix_rank(matrices[:, :3, :3]) >= 2 if scene.parts else []
+    parts = tuple(part for part, keep in zip(scene.parts, shown, strict=True) if keep)
+    if not parts:
+        raise no_surface(0)
+    return replace(scene, parts=parts)

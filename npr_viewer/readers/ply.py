@@ -1,0 +1,248 @@
+"""PLY: ASCII, and binary in either byte order."""
+
+import re
+import struct
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.readers import limits
+from npr_viewer.readers.materials import Images, from_top, material, rgba, vertex_colored
+from npr_viewer.readers.parts import Indexed, groups, join, named, no_surface, surface
+from npr_viewer.readers.polygons import Triangulation, ranges, strip
+from npr_viewer.readers.source import Source
+from npr_viewer.readers.text import blocks, open_text, statement
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Texture
+from npr_viewer.scene.scene import Scene
+
+_TYPES = {
+    **{"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I"},
+    **{"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"},
+    **{"int64": "q", "uint64": "Q", "float": "f", "float32": "f", "double": "d", "float64": "d"},
+}
+_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+_HEADER_SIZE = 1 << 20
+
+
+@dataclass
+class _Property:
+    kind: str  # a `struct` code
+    length_kind: str | None  # of a list's length
+    values: Array = field(init=False)  # the lists' end to end
+    lengths: Array = field(init=False)
+
+
+@dataclass
+class _Element:
+    name: str
+    count: int
+    properties: dict[str, _Property] = field(default_factory=dict)
+
+    def columns(self, *choices: str) -> Array | None:
+        """The first of the space-separated sets of properties that is there, side by side."""
+        for names in map(str.split, choices):
+            if all(name in self.properties for name in names):
+                return np.stack([self.properties[name].values for name in names], axis=1)
+        return None
+
+    def colors(self) -> Array | None:
+        for names in ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b"):
+            channels = self.columns(f"{names} alpha", names)
+            if channels is not None:
+                kind = self.properties[names.split()[0]].kind
+                wide = kind == "H" and channels.max() > 255
+                return rgba(channels, None if kind in "fd" else 65535 if wide else 255)
+        return None
+
+
+def read(source: Source) -> Scene:
+    elements, images = _load(source)
+    vertex = elements.get("vertex", _Element("vertex", 0))
+    positions = vertex.columns("x y z")
+    if positions is None:
+        raise ModelError("it has no vertices with x, y and z")
+    face, corners, sizes = _polygons(elements)
+    if len(sizes) == 0:
+        raise no_surface(vertex.count)
+    cuts = Triangulation(positions, corners, sizes)
+    faces = cuts.corners(corners)
+    colors, face_colors = vertex.colors(), face.colors()
+    plain = vertex_colored(face_colors if colors is None else colors)
+    if face_colors is not None and (colors is None or (colors == colors[0]).all()):
+        colors, plain = None, vertex_colored(face_colors)
+        palette, choices = np.unique(face_colors.view(np.uint32), return_inverse=True)
+        painted = Indexed(palette[:, None].view(np.uint8), cuts.faces(choices.reshape(-1, 1)).repeat(3, 1))
+    else:
+        painted = None
+
+    uvs = vertex.columns("s t", "u v", "texture_u texture_v", "texture_s texture_t") if images else None
+    uvs = None if uvs is None else from_top(uvs)
+    mapped = None
+    if (
+        images
+        and "texcoord" in face.properties
+        and len(face.properties["texcoord"].values) == 2 * len(corners)
+    ):
+        pairs = from_top(face.properties["texcoord"].values.reshape(-1, 2))
+        distinct, choices = np.unique(pairs.view(np.uint64), return_inverse=True)
+        mapped = Indexed(distinct[:, None].view(np.float32), cuts.corners(choices.ravel()))
+    numbers = face.properties["texnumber"].values if "texnumber" in face.properties else None
+
+    normals, store, surfaces = vertex.columns("nx ny nz"), Images(source), []
+    for number, rows in [(0, slice(None))] if numbers is None else groups(cuts.faces(numbers)):
+        textured = 0 <= number < len(images) and (mapped is not None or uvs is not None)
+        pixels = store.file(images[number]) if textured else None
+        attributes = {"normals": normals, "colors": colors, "uvs": None if pixels is None else uvs}
+        indexed = {"colors": painted, "uvs": None if pixels is None else mapped}
+        chosen = {name: Indexed(each.values, each.indices[rows]) for name, each in indexed.items() if each}
+        look = plain if pixels is None else material(texture=Texture(pixels))
+        surfaces.append(surface(positions, faces[rows], look, **{**attributes, **chosen}))
+    return Scene(named([(source.path.stem, join(surfaces))]))
+
+
+def _polygons(elements: dict[str, _Element]) -> tuple[_Element, Array, Array]:
+    """The element that describes the faces, their corners and their sizes."""
+    for name in ("face", "tristrips"):
+        element = elements.get(name)
+        if element is None or not element.count:
+            continue
+        indices = element.properties.get("vertex_indices") or element.properties.get("vertex_index")
+        if indices is None or indices.length_kind is None:
+            raise ModelError("its faces have no vertex_indices list")
+        corners = indices.values.astype(np.int32, copy=False)
+        if name == "face":
+            return element, corners, indices.lengths
+        faces = strip(np.insert(corners, np.cumsum(indices.lengths, dtype=np.int64), -1))
+        return _Element(name, 0), faces.ravel(), np.full(len(faces), 3)
+    return _Element("face", 0), np.empty(0), np.empty(0)
+
+
+def _load(source: Source) -> tuple[dict[str, _Element], list[str]]:
+    """The elements with their values, and the names of the texture images."""
+    with open_text(source.path) as file:
+        start = file.read(_HEADER_SIZE // 16)
+        if not re.match(r"(?i)\s*ply\s", start):
+            raise ModelError("this is not a PLY file: it does not start with 'ply'")
+        file.seek(0)
+        header = []
+        while not header or header[-1][0] != "end_header":
+            line = file.readline(_HEADER_SIZE)
+            if not line or len(header) > 100_000:
+                raise ModelError("the file is cut off inside its header")
+            header.append(statement(line))
+        order, elements, images = _declared(header)
+        if not order:  # with every number as a double, text is laid out just as binary data is
+            pieces = [lines.numbers(np.arange(len(lines.counts))) for lines in blocks(file, len(header) + 1)]
+            data = np.concatenate([np.empty(0), *pieces]).view(np.uint8)
+            del pieces
+    if order:
+        data = np.fromfile(source.path, np.uint8)
+        # The first byte of the data may look like a line feed, so the header's own line end is matched.
+        ends = re.match(rb"(?i)[^p]*ply[ \t]*(\r\n|\r|\n)", source.head)
+        end = re.search(rb"(?i)[\r\n][ \t]*end_header[ \t]*" + (ends[1] if ends else b"\n"), data.data)
+        if end is None:
+            raise ModelError("its header's lines do not all end in the same way")
+        data = data[end.end() :]
+    for element in elements:
+        data = data[_fill(element, data, order) :]
+    return {element.name: element for element in elements}, images
+
+
+def _declared(header: list[tuple[str, str]]) -> tuple[str, list[_Element], list[str]]:
+    order, elements, images = None, [], []
+    for keyword, rest in header:
+        words = rest.lower().split()
+        try:
+            if keyword == "format":
+                order = _ORDERS[words[0]]
+            elif keyword == "element":
+                elements.append(_Element(words[0], int(words[1])))
+                if elements[-1].count < 0:
+                    raise ValueError
+            elif keyword == "property" and words[0] == "list":
+                elements[-1].properties[words[3]] = _Property(_TYPES[words[2]], _TYPES[words[1]])
+            elif keyword == "property":
+                repeat = "'" * len(elements[-1].properties) * (words[1] in elements[-1].properties)
+                elements[-1].properties[words[1] + repeat] = _Property(_TYPES[words[0]], None)
+            elif keyword == "comment" and words[:1] == ["texturefile"]:
+                images.append(statement(rest)[1])
+        except (LookupError, ValueError):
+            raise ModelError(f"its header line '{keyword} {rest[:60]}' cannot be understood") from None
+    if order is None:
+        raise ModelError("its header has no format line")
+    return order, elements, images
+
+
+def _fill(element: _Element, data: Array, order: str) -> int:
+    """Give the element's properties their values, and return how many bytes those took."""
+    fields = list(element.properties.values())
+    codes = [(order + p.kind, p.length_kind and order + p.length_kind) for p in fields]
+    if not order:
+        codes = [("=d", p.length_kind and "=d") for p in fields]
+    cut_off = ModelError(f"the file is cut off: it does not hold all {element.count:,} of '{element.name}'")
+    if element.count * sum(struct.calcsize(length or kind) for kind, length in codes) > len(data):
+        raise cut_off
+    if element.name == "face":
+        limits.TRIANGLES.check(element.count)
+    if not fields:
+        return 0
+    try:
+        # Nearly always, every record's lists are as long as the first one's.
+        starts, lengths, size = _scan(data, codes, min(element.count, 1))
+        regular = size * element.count <= len(data)
+        for p, (kind, length), start, many in zip(fields, codes, starts, lengths, strict=True):
+            if not regular:
+                break
+            at, n = (start[0], many[0]) if element.count else (8, 0)
+            p.values = _strided(data, kind, at, size, element.count, n)
+            if length:
+                p.lengths = _strided(data, length, at - struct.calcsize(length), size, element.count, 1)
+                regular = bool((p.lengths == n).all())
+        if regular:
+            return size * element.count
+        starts, lengths, size = _scan(data, codes, element.count)
+    except struct.error:
+        raise cut_off from None
+    for p, (kind, _), start, many in zip(fields, codes, starts, lengths, strict=True):
+        step = struct.calcsize(kind)
+        at_every_byte = np.ndarray(len(data) - step + 1, kind, data, strides=1)
+        p.values, p.lengths = at_every_byte[ranges(start, many, step)], many
+    return size
+
+
+def _strided(data: Array, kind: str, offset: int, stride: int, count: int, width: int) -> Array:
+    """`width` values from each of `count` records, end to end."""
+    if count * width == 0:
+        return np.empty(0, kind)
+    if width == 1:
+        return np.ndarray(count, kind, data, offset, stride)
+    return np.ndarray(count, f"V{width * struct.calcsize(kind)}", data, offset, stride).copy().view(kind)
+
+
+def _scan(data: Array, codes: list[tuple[str, str | None]], count: int) -> tuple[Array, Array, int]:
+    """Step through `count` records: each property's offsets and lengths in them, and their total size."""
+    steps = [(struct.calcsize(kind), struct.Struct(length) if length else None) for kind, length in codes]
+    memory, at, found = data.data, 0, []
+    for _ in range(count):
+        for size, prefix in steps:
+            if prefix is None:
+                at += size
+                continue
+            length = int(prefix.unpack_from(memory, at)[0])
+            if length < 0:
+                raise ModelError("a list has a negative length")
+            found.append(length)
+            at += prefix.size + length * size
+            if at > len(memory):
+                raise struct.error
+    if at > len(memory):
+        raise struct.error
+    lengths = np.ones((count, len(steps)), np.int64)
+    lengths[:, [prefix is not None for _, prefix in steps]] = np.reshape(
+        found, (count, -1) if count else (0, 1)
+    )
+    sizes = lengths * [size for size, _ in steps]
+    ends = np.cumsum(sizes + [prefix.size if prefix else 0 for _, prefix in steps]).reshape(sizes.shape)
+    return (ends - sizes).T, lengths.T, at

@@ -1,0 +1,108 @@
+"""The file being read, and the files that it may name."""
+
+import os
+import re
+import unicodedata
+from collections import deque
+from collections.abc import Container
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+from npr_viewer.errors import ModelError
+
+_SEARCHED_ENTRIES = 50_000  # a model may lie at the top of a home folder
+
+_IMPOSTORS = {
+    rb"version https://git-lfs": "this is a Git LFS pointer, not the model; fetch it with `git lfs pull`",
+    rb"(<\?xml[^>]*>\s*|<!--[^>]*>\s*)?<(!doctype\s+html|html|head|body)\b": (
+        "this is a web page, not a model; download the raw file"
+    ),
+    rb"\x1f\x8b\x08": "this is a gzip archive; unpack it first",
+}
+
+
+class Source:
+    """A model file. `notes` gathers what the model has to be drawn without."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            kind = "this is a folder, not a model" if path.is_dir() else "this is not a regular file"
+            raise ModelError(kind if path.exists() else "no such file")
+        self.path = path
+        self.folder = path.parent.resolve()
+        self.size = path.stat().st_size
+        with path.open("rb") as file:
+            self.head = file.read(4096)
+        self.notes: dict[str, None] = {}
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+    def refuse_impostors(self) -> None:
+        """Name what is often saved in place of a model."""
+        if not self.size:
+            raise ModelError("the file is empty")
+        start = self.head.lstrip(b"\xef\xbb\xbf \t\r\n")
+        for pattern, cause in _IMPOSTORS.items():
+            if re.match(pattern, start, re.IGNORECASE):
+                raise ModelError(cause)
+        if start.startswith(b"PK\x03\x04") and self.path.suffix.lower() != ".3mf":
+            raise ModelError("this is a ZIP archive; unpack it first")
+
+    def find(self, name: str, *, beside: Path | None = None, outside: Container[str] = ()) -> Path | None:
+        """The file that the model calls `name`, a path as its author's machine wrote it.
+
+        It lies in the model's folder tree, unless its extension is one of `outside`.
+        """
+        name = name.strip().strip('"').replace("\\", "/")
+        if name.lower().startswith("file:"):
+            name = unquote(re.sub(r"^file:(//)?", "", name, flags=re.IGNORECASE))
+        if not name or "\0" in name:
+            return None
+        # Windows would open //host/share and /??/UNC/host over the network.
+        if not re.match(r"//|/\?|\w\w+://", name):
+            path = self._allowed((beside or self.folder) / name, outside)
+            if path:
+                return path
+        *folders, wanted = _folded(name).split("/")
+        matches = self._index.get(wanted, [])
+        if "\ufffd" in wanted:  # a letter in some other encoding than UTF-8 matches any letter
+            pattern = re.compile(re.escape(wanted).replace("\ufffd", "."))
+            matches = [path for key, paths in self._index.items() if pattern.fullmatch(key) for path in paths]
+
+        def shared_folders(path: Path) -> int:
+            theirs = [_folded(part) for part in path.parent.parts]
+            return len(os.path.commonprefix([folders[::-1], theirs[::-1]]))
+
+        return self._allowed(max(matches, key=shared_folders), outside) if matches else None
+
+    def _allowed(self, path: Path, outside: Container[str]) -> Path | None:
+        try:
+            path = path.resolve(strict=True)
+        except (OSError, RuntimeError):  # before Python 3.13, a loop of links is a RuntimeError
+            return None
+        inside = path.is_relative_to(self.folder)
+        return path if (inside or path.suffix.lower() in outside) and path.is_file() else None
+
+    @cached_property
+    def _index(self) -> dict[str, list[Path]]:
+        """The files in the model's folder tree by name, nearest first."""
+        index: dict[str, list[Path]] = {}
+        folders, seen = deque([self.folder]), 0
+        while folders and seen < _SEARCHED_ENTRIES:
+            try:
+                entries = sorted(os.scandir(folders.popleft()), key=lambda entry: entry.name)
+            except OSError:
+                continue
+            seen += len(entries)
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    index.setdefault(_folded(entry.name), []).append(Path(entry.path))
+                elif not entry.name.startswith("."):
+                    folders.append(Path(entry.path))
+        return index
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

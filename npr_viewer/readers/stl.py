@@ -1,0 +1,119 @@
+"""STL, binary and ASCII. Facet normals are ignored: the winding is as good, and more often right."""
+
+import re
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.readers import limits
+from npr_viewer.readers.materials import rgba
+from npr_viewer.readers.parts import groups, named, no_surface, used_vertices
+from npr_viewer.readers.polygons import Triangulation
+from npr_viewer.readers.source import Source
+from npr_viewer.readers.text import blocks, open_text
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Mesh, build_mesh
+from npr_viewer.scene.scene import Scene
+
+_HEADER = 84
+_FACET = np.dtype([("normal", "V12"), ("corners", "V36"), ("attribute", "<u2")])
+_BLOCK = 1 << 14  # facets
+
+
+def read(source: Source) -> Scene:
+    count = int.from_bytes(source.head[80:_HEADER], "little")
+    if source.size != _HEADER + count * _FACET.itemsize and _is_text(source):
+        return Scene(named(_ascii(source)), up="z")
+    return Scene(named([(source.path.stem, _binary(source, count))]), up="z")
+
+
+def _is_text(source: Source) -> bool:
+    """Binary files may start with "solid" too, but their numbers are not printable."""
+    with open_text(source.path) as file:
+        start = file.read(2000)
+    if re.search(r"(?im)^\s*vertex\s+[-+.\d]", start[_HEADER // 2 :]):
+        return True
+    return not re.search(r"[\x00-\x08]", start)
+
+
+def _binary(source: Source, count: int) -> Mesh | None:
+    if source.size < _HEADER:
+        raise ModelError("the file is cut off inside its header")
+    held, spare = divmod(source.size - _HEADER, _FACET.itemsize)
+    if count > held:
+        raise ModelError(
+            f"the file is cut off or damaged: it declares {count:,} triangles and holds {held:,}"
+        )
+    if count == 0:  # a program that streams its output cannot go back to write the count
+        if spare > 2:
+            raise ModelError("the file is cut off inside a triangle")
+        count = held
+    elif held > count and not spare:
+        source.note(f"it declares {count:,} triangles, so the room for {held - count:,} more is ignored")
+    limits.TRIANGLES.check(count)
+    corners, attributes = np.empty(count, "V36"), np.empty(count, np.uint16)
+    with source.path.open("rb") as file:
+        file.seek(_HEADER)
+        for start in range(0, count, _BLOCK):
+            facets = np.frombuffer(file.read(min(_BLOCK, count - start) * _FACET.itemsize), _FACET)
+            corners[start : start + _BLOCK] = facets["corners"]
+            attributes[start : start + _BLOCK] = facets["attribute"]
+    return build_mesh(
+        corners.view("<f4").reshape(-1, 3),
+        np.arange(3 * count, dtype=np.int32).reshape(-1, 3),
+        colors=_colors(source.head[:80], attributes),
+    )
+
+
+def _colors(header: bytes, attributes: Array) -> Array | None:
+    """Five bits a channel, in either of two conventions. The same value throughout is only filler."""
+    if len(attributes) == 0 or attributes.min() == attributes.max():
+        return None
+    flagged = attributes >= 0x8000
+    channels = (attributes[:, None] >> np.array([0, 5, 10], np.uint16)) & 31
+    if default := re.search(rb"COLOR=(...)", header, re.DOTALL):  # Materialise Magics
+        colors = rgba(channels, 31)
+        colors[flagged, :3] = list(default[1])
+    elif not attributes[~flagged].any():  # VisCAM and SolidView
+        colors = rgba(channels[:, ::-1], 31)
+        colors[~flagged] = 255
+    else:
+        return None
+    return np.repeat(colors, 3, axis=0)
+
+
+def _ascii(source: Source) -> list[tuple[str, Mesh | None]]:
+    pieces, facet_starts, solid_starts, names = [], [], [], [""]
+    count, last = 0, b""
+    with open_text(source.path) as file:
+        for lines in blocks(file):
+            keys = (b"vertex", b"facet", b"solid", b"endloop", b"endfacet", b"endsolid", b"end")
+            found = {key: lines.starting(key) for key in keys}
+            vertices = found[b"vertex"]
+            pieces.append(lines.table(vertices, 3, 3))
+            facet_starts.append(count + np.searchsorted(vertices, found[b"facet"]))
+            solid_starts.append(count + np.searchsorted(vertices, found[b"solid"]))
+            names += [lines.rest(line).strip('"') for line in found[b"solid"]]
+            limits.PARTS.check(len(names) - 1)
+            count += len(vertices)
+            last = max(((at[-1], key) for key, at in found.items() if len(at)), default=(0, last))[1]
+    if not last:
+        raise ModelError("this is not an STL file: it is text with no solid or facet")
+    if last in (b"vertex", b"facet", b"endloop"):
+        raise ModelError("the file is cut off inside a triangle")
+    if last == b"endfacet":
+        source.note("it has no endsolid line, so it may be cut off")
+    if not count:
+        raise no_surface(0)
+    positions, starts = np.concatenate(pieces), np.concatenate(facet_starts)
+    pieces.clear()
+    sizes = np.diff(starts, append=count)
+    if len(starts) == 0 or starts[0] or sizes.min() < 3:
+        raise ModelError("a facet does not have three vertices")
+    corners = np.arange(count, dtype=np.int32)
+    faces = Triangulation(positions, corners, sizes).corners(corners)
+    meshes = []
+    for solid, rows in groups(np.searchsorted(np.concatenate(solid_starts), faces[:, 0], "right")):
+        used, own = used_vertices(faces[rows], count)
+        meshes.append((names[solid] or source.path.stem, build_mesh(positions[used], own)))
+    return meshes

@@ -1,0 +1,177 @@
+"""Text files of words and numbers, split with numpy a block of lines at a time."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.readers import limits
+from npr_viewer.scene.arrays import Array
+
+_BLOCK = 1 << 19  # characters: the working arrays stay in the processor's cache
+_SPACE = ord(" ")
+# Fortran's exponents, decimal commas, the slashes of OBJ corners, and control characters as padding.
+_NUMERALS = bytes.maketrans(b"dD,/" + bytes(range(32)), b"ee. " + b" " * 32)
+_WINDOWS_NAN = re.compile(rb"1\.#(?:QNAN|SNAN|IND|INF)[\w+]*", re.IGNORECASE)
+_CONTINUED = re.compile(rb"\\[ \t]*\n")
+_COMMENT = re.compile(rb"(?m)^[ \t]*#.*")
+
+
+def open_text(path: Path) -> TextIO:
+    with path.open("rb") as file:
+        return path.open(encoding=json.detect_encoding(file.read(4)), errors="replace")
+
+
+def statement(line: str) -> tuple[str, str]:
+    """A line's keyword, in lower case, and the rest without its comment. "Material #25" is a name."""
+    keyword, *rest = re.split(r"\s#(?!\d)", line, maxsplit=1)[0].split(None, 1) or [""]
+    return keyword.lower(), "".join(rest).strip()
+
+
+def blocks(file: TextIO, line: int = 1) -> Iterator["Lines"]:
+    """The rest of `file`, which is at line number `line`."""
+    while text := file.read(_BLOCK):
+        pieces, length = [text], 0
+        while len(pieces) == 1 or pieces[-1].rstrip(" \t\n").endswith("\\") or pieces[-1].isspace():
+            pieces.append(file.readline(limits.LINE.most + 1))
+            length += len(pieces[-1])
+            limits.LINE.check(length)
+        lines = Lines("".join(pieces).encode(), line)
+        line += lines.breaks
+        if len(lines.counts):
+            yield lines
+
+
+def numbers(text: bytes, count: int) -> Array | None:
+    """Exactly `count` numbers, as int64 if all are whole and short, or None."""
+    text = text.translate(_NUMERALS)
+    whole = not any(letter in text for letter in (b".", b"e", b"E", b"n", b"N"))
+    if count == 0:
+        return np.empty(0, np.int64)
+    try:
+        with warnings.catch_warnings(action="error"):  # numpy before 2.3 only warns of a bad word
+            values = np.fromstring(text, np.int64 if whole else np.float64, sep=" ")
+    except (ValueError, DeprecationWarning):
+        return None
+    if whole and len(values) and max(-int(values.min()), int(values.max())) >= 2**63 - 1:
+        return numbers(text + b" 0.", count + 1)[:-1]  # type: ignore[index]
+    return values if len(values) == count else None
+
+
+class Lines:
+    """The lines of a block that are neither blank nor comments. `counts` has their numbers of words."""
+
+    def __init__(self, data: bytes, first_line: int) -> None:
+        self._first_line, self._original = first_line, data
+        if b"\\" in data:  # comments go first, as a folder's name may end one with a backslash
+            data = _COMMENT.sub(lambda match: b" " * len(match[0]), data)
+            data = _CONTINUED.sub(lambda match: b" " * len(match[0]), data)
+        if b"#" in data:
+            data = _WINDOWS_NAN.sub(lambda match: b"nan".ljust(len(match[0])), data)
+        self._data = b"\n" + data + b"\n" + b" " * 16
+        text = self._text = np.frombuffer(self._data, np.uint8).copy()
+        breaks = np.flatnonzero(text == ord("\n"))
+        self.breaks = self._original.count(b"\n") if data is not self._original else len(breaks) - 2
+        if b"#" in data:
+            hashes = np.flatnonzero(text == ord("#"))
+            after, first = np.unique(np.searchsorted(breaks, hashes), return_index=True)
+            text[_within(hashes[first], breaks[after], len(text))] = _SPACE
+        words = _word_starts(text)
+        first = np.searchsorted(words, breaks)
+        counts = np.diff(first)
+        filled = np.flatnonzero(counts)
+        self.counts = counts[filled]
+        self._starts, self._ends = words[first[filled]], breaks[filled + 1]
+        # Each line's first eight letters, in lower case, as one integer.
+        self._heads = np.ndarray(len(text) - 8, "<u8", text, strides=1)[self._starts] | 0x2020202020202020
+
+    def starting(self, keyword: bytes) -> Array:
+        """The lines whose first word is `keyword`. That word is blanked, and no longer counted."""
+        size = len(keyword)
+        lines = np.flatnonzero(self._heads & (256**size - 1) == int.from_bytes(keyword, "little"))
+        lines = lines[self._text[self._starts[lines] + size] <= _SPACE]
+        starts = self._starts[lines]
+        for offset in range(size):
+            self._text[starts + offset] = _SPACE
+        self.counts[lines] -= 1
+        return lines
+
+    def rest(self, line: int) -> str:
+        """What follows a line's keyword."""
+        return statement(self._data[self._starts[line] : self._ends[line]].decode(errors="replace"))[1]
+
+    def numbers(self, lines: Array) -> Array:
+        """All the words of `lines`, which must be numbers."""
+        values = numbers(self._selected(lines), int(self.counts[lines].sum()))
+        if values is None:
+            raise self._bad_word(lines)
+        return values
+
+    def table(self, lines: Array, least: int, most: int, fill: float = 0) -> Array:
+        """A row for each line, of as many columns as the longest has, within `least` and `most`."""
+        counts = self.counts[lines]
+        if len(lines) == 0:
+            return np.empty((0, least))
+        if counts.min() < least:
+            raise self.error(lines[counts.argmin()], f"expected {least} numbers; the file may be cut off")
+        return rows(self.numbers(lines), counts, most, fill)
+
+    def index_groups(self, lines: Array) -> Array:
+        """The words of `lines`, such as 7, 7/8, 7//9 and 7/8/9, as rows. A missing number is 0."""
+        text = self._selected(lines)
+        if b"/" not in text:
+            values, sizes = numbers(text, int(self.counts[lines].sum())), None
+        else:
+            text = b" " + text.replace(b"//", b"/0/")
+            starts = _word_starts(np.frombuffer(text.translate(_NUMERALS), np.uint8))
+            firsts = np.flatnonzero(np.frombuffer(text, np.uint8)[starts - 1] != ord("/"))
+            values = numbers(text, len(starts)) if len(firsts) == self.counts[lines].sum() else None
+            sizes = np.diff(firsts, append=len(starts))
+        if values is None or (values.dtype.kind == "f" and (values % 1 != 0).any()):
+            raise self._bad_word(lines, re.compile(rb"[-+]?\d+(/[-+]?\d*){0,2}"))
+        return (values[:, None] if sizes is None else rows(values, sizes, 3, 0)).astype(np.int64, copy=False)
+
+    def error(self, line: int, cause: str) -> ModelError:
+        number = self._first_line + self._original.count(b"\n", 0, self._starts[line] - 1)
+        return ModelError(f"line {number}: {cause}")
+
+    def _selected(self, lines: Array) -> bytes:
+        if len(lines) == 0:
+            return b""
+        gaps = np.flatnonzero(np.diff(lines) > 1)
+        starts, ends = self._starts[lines[np.r_[0, gaps + 1]]], self._ends[lines[np.r_[gaps, -1]]] + 1
+        return self._text[_within(starts, ends, len(self._text))].tobytes()
+
+    def _bad_word(self, lines: Array, form: re.Pattern[bytes] | None = None) -> ModelError:
+        for line in lines:
+            for word in self._text[self._starts[line] : self._ends[line]].tobytes().split():
+                if not form.fullmatch(word) if form else numbers(word, 1) is None:
+                    kind = "an index" if form else "a number"
+                    return self.error(line, f"{word[:40].decode(errors='replace')!r} is not {kind}")
+        return self.error(lines[0], "the numbers from here on cannot be read")
+
+
+def rows(values: Array, counts: Array, most: int, fill: float) -> Array:
+    """Runs of `counts` values as rows of equal length, cut at `most` or padded with `fill`."""
+    longest = int(counts.max())
+    if counts.min() == longest:
+        return values.reshape(len(counts), longest)[:, :most]
+    columns = np.arange(min(longest, most))
+    taken = values.take((np.cumsum(counts) - counts)[:, None] + columns, mode="clip")
+    return np.where(columns < counts[:, None], taken, fill)
+
+
+def _word_starts(text: Array) -> Array:
+    inked = text > _SPACE
+    return np.flatnonzero(inked[1:] > inked[:-1]) + 1
+
+
+def _within(starts: Array, ends: Array, size: int) -> Array:
+    """A mask of the given ranges, which are in order and do not overlap."""
+    lengths = np.diff(np.stack([starts, ends], axis=1).ravel(), prepend=0, append=size)
+    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
