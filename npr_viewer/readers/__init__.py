@@ -20,6 +20,12 @@ _MODULES = {
     ".glb": "gltf",
     ".gltf": "gltf",
     ".vrm": "gltf",
+    ".off": "off",
+    ".3mf": "threemf",
+    ".step": "step",
+    ".stp": "step",
+    ".fbx": "fbx",
+    ".dae": "collada",
 }
 EXTENSIONS = tuple(_MODULES)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from npr_viewer.readers.materials import displayed, rgba
 from npr_viewer.readers.parts import Surface, join, no_surface, used_vertices, walk
 from npr_viewer.readers.polygons import fan, strip
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.transforms import skinned, trs
+from npr_viewer.readers.transforms import Skin, trs
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Mesh
 from npr_viewer.scene.scene import Part, Scene
@@ -144,7 +145,7 @@ class _Meshes:
         sizes = {index: sum(map(self._triangles, primitives)) for index, primitives in self._drawn.items()}
         limits.PARTS.check(sum(_copies(document, node) for node in users))
         limits.TRIANGLES.check(sum(_copies(document, node) * sizes[node["mesh"]] for node in users))
-        self._draco = document.draco(each for primitives in self._drawn.values() for each in primitives)
+        self._draco = document.draco(chain(*self._drawn.values()), sum(sizes.values()))
 
     def of(self, node: Json) -> tuple[Mesh | None, bool]:
         """A node's mesh, and whether joints have placed it already."""
@@ -222,21 +223,23 @@ class _Meshes:
             raise ModelError("its positions or normals do not have three coordinates")
         if joints is not None and "JOINTS_0" in attributes:
             sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
-            chosen = np.hstack([attribute(f"JOINTS{n}", attributes) for n in sets]).astype(np.int64)
+            chosen = np.hstack([attribute(f"JOINTS{n}", attributes) for n in sets])
             shares = np.hstack([attribute(f"WEIGHTS{n}", attributes) for n in sets])
-            positions, normals = skinned(positions, normals, joints, chosen, shares)
+            vertices = np.indices(shares.shape)[0]
+            skin = Skin(len(positions), joints, vertices, chosen, shares, np.eye(4))
+            positions, normals = skin.positions(positions), None if normals is None else skin.normals(normals)
 
-        look = self._materials.look(primitive.get("material"))
-        material, uvs, colors = look.material, None, None
-        if look.attribute in attributes:
-            uvs = morphed(look.attribute)[:, [0, 1]]
-            if look.placement is not None:
-                uvs = uvs @ look.placement[:, :2].T + look.placement[:, 2]
+        paint = self._materials.paint(primitive.get("material"))
+        material, uvs, colors = paint.material, None, None
+        if paint.attribute in attributes:
+            uvs = morphed(paint.attribute)[:, [0, 1]]
+            if paint.placement is not None:
+                uvs = uvs @ paint.placement[:, :2].T + paint.placement[:, 2]
         elif material.texture is not None:
             material = replace(material, texture=None)
         if "COLOR_0" in attributes:
             linear = morphed("COLOR_0")
             colors = rgba(np.hstack([displayed(linear[:, [0, 1, 2]]), linear[:, 3:4]]), 1)
-            if look.blends and len(colors) and colors[:, 3].min() < 255:
+            if paint.blends and len(colors) and colors[:, 3].min() < 255:
                 material = replace(material, alpha="blend")
         return Surface(positions, faces, material, normals, uvs, colors)

@@ -88,14 +88,16 @@ class Document:
         self._unpacked += size
         limits.UNPACKED.check(self._unpacked)
 
-    def draco(self, primitives: Iterable[Json]) -> dict[int, tuple[Array, dict[int, Array]]]:
+    def draco(self, primitives: Iterable[Json], triangles: int) -> dict[int, tuple[Array, dict[int, Array]]]:
         """For each Draco buffer view: its faces, and its attributes by their IDs."""
         views = {extension(each, DRACO)["bufferView"] for each in primitives if extension(each, DRACO)}
         if not views:
             return {}
         from npr_viewer.readers import draco
 
-        return dict(zip(views, draco.decode([bytes(self.view(view)) for view in views]), strict=True))
+        return dict(
+            zip(views, draco.decode([bytes(self.view(view)) for view in views], triangles), strict=True)
+        )
 
     def _read(self, index: int) -> Array:
         accessor, count = self.item("accessors", index), self.count(index)

@@ -16,7 +16,7 @@ _GLASS = 0.3  # the opacity that stands in for full transmission
 
 
 @dataclass(frozen=True)
-class Look:
+class Paint:
     """A material, with the attribute that its texture is mapped by and a 2×3 matrix for that."""
 
     material: Material = field(default_factory=Material)
@@ -31,17 +31,17 @@ class Materials:
         self._images = Images(document.source)
         self._pixels: dict[int, Array | None] = {}
         self._textures: dict[int, Texture | None] = {}
-        self._looks: dict[int | None, Look] = {None: Look()}
+        self._paints: dict[int | None, Paint] = {None: Paint()}
         # White is the default, so it is a choice only in a file that has other colours too.
         colors = map(_base, document.json.get("materials", []))
         self._colored = any(info or factor[:3] != [1, 1, 1] for factor, info in colors)
 
-    def look(self, index: int | None) -> Look:
-        if index is not None and index not in self._looks:
-            self._looks[index] = self._look(self._document.item("materials", index))
-        return self._looks[index]
+    def paint(self, index: int | None) -> Paint:
+        if index is not None and index not in self._paints:
+            self._paints[index] = self._paint(self._document.item("materials", index))
+        return self._paints[index]
 
-    def _look(self, entry: Json) -> Look:
+    def _paint(self, entry: Json) -> Paint:
         factor, info = _base(entry)
         texture = self._texture(info["index"]) if info else None
         white = factor[:3] == [1, 1, 1] and (info or not self._colored)
@@ -58,10 +58,10 @@ class Materials:
         else:
             result = replace(material(color if texture is None or not white else (1, 1, 1)), texture=texture)
         if texture is None:
-            return Look(result, mode == "BLEND")
+            return Paint(result, mode == "BLEND")
         transform = extension(info, "KHR_texture_transform")
         attribute = f"TEXCOORD_{transform.get('texCoord', info.get('texCoord', 0))}"
-        return Look(result, mode == "BLEND", attribute, _placement(transform) if transform else None)
+        return Paint(result, mode == "BLEND", attribute, _placement(transform) if transform else None)
 
     def _texture(self, index: int) -> Texture | None:
         if index not in self._textures:

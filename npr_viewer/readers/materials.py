@@ -3,21 +3,45 @@
 import io
 import warnings
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from npr_viewer.readers import limits
+from npr_viewer.readers.parts import Indexed, Surface, surface
 from npr_viewer.readers.source import Source
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Material, Texture
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "TIFF", "DDS", "PSD", "PPM", "SGI", "TGA")
-_SUFFIXES = frozenset(
-    f".{suffix}" for suffix in "png jpg jpeg webp avif bmp gif tif tiff dds psd ppm pgm sgi tga".split()
-)
+_SUFFIXES = {f".{name.lower()}" for name in (*_FORMATS, "JPG", "TIF", "PGM")}
+
+
+@dataclass(frozen=True)
+class Look:
+    """A material, its stand-in for faces with no texture coordinates, and a 2×3 matrix for those."""
+
+    material: Material = field(default_factory=Material)
+    untextured: Material = field(default_factory=Material)
+    placement: Array = field(default_factory=lambda: np.eye(2, 3))
+
+    def surface(
+        self,
+        positions: Array,
+        faces: Array,
+        rows: slice | Array,
+        uvs: Indexed | None,
+        **more: Array | Indexed | None,
+    ) -> Surface:
+        """The triangles `rows` in this material. The v of `uvs` runs up the image."""
+        if uvs is None or self.material.texture is None:
+            return surface(positions, faces, self.untextured, rows, **more)
+        result = surface(positions, faces, self.material, rows, uvs=uvs, **more)
+        if result.uvs is None:
+            return result
+        return replace(result, uvs=from_top(result.uvs @ self.placement[:, :2].T + self.placement[:, 2]))
 
 
 class Images:

@@ -1,32 +1,21 @@
 """The material libraries of an OBJ file."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from npr_viewer.readers.materials import Images, material
+from npr_viewer.readers.materials import Images, Look, material
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import numbers, open_text, statement
 from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.mesh import Material, Texture, Wrap
+from npr_viewer.scene.mesh import Texture, Wrap
 
 _OPTION = re.compile(
     r"-(?:(o|s|t|mm)((?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})"
     r"|(blendu|blendv|boost|bm|cc|clamp|colorspace|imfchan|texres|type)\s+(\S+))\s+",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True)
-class Look:
-    """A material, its stand-in for faces with no texture coordinates, and its map's placement."""
-
-    material: Material = field(default_factory=Material)
-    untextured: Material = field(default_factory=Material)
-    scale: tuple[float, ...] = (1, 1)
-    offset: tuple[float, ...] = (0, 0)
 
 
 class Library:
@@ -101,12 +90,12 @@ class Library:
         tint = color if color and max(color) > min(color) else None
         scale, offset = _values(options.get("s", "")), _values(options.get("o", ""))
         textured = material(tint, plain.opacity, Texture(pixels, (wrap, wrap)))
-        return Look(textured, plain, (*scale, 1, 1)[:2], (*offset, 0, 0)[:2])
+        return Look(textured, plain, np.column_stack([np.diag([*scale, 1, 1][:2]), [*offset, 0, 0][:2]]))
 
 
 def _values(text: str) -> list[float]:
     words = [word for word in text.partition("#")[0].split() if word.lower() not in ("xyz", "-halo")]
-    values = numbers(" ".join(words).encode(), len(words))
+    values = numbers(" ".join(words).encode())
     return [] if values is None else values.tolist()
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
-from npr_viewer.readers.materials import from_top, rgba
+from npr_viewer.readers.materials import rgba
 from npr_viewer.readers.mtl import Library
-from npr_viewer.readers.parts import Indexed, Surface, groups, join, named, no_surface, surface
+from npr_viewer.readers.parts import Indexed, Surface, groups, join, named, no_surface
 from npr_viewer.readers.polygons import Triangulation
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import Lines, blocks, open_text
@@ -144,18 +144,8 @@ def _surfaces(contents: _Contents) -> list[Surface | None]:
     uvs = contents.uvs.chosen(cuts) if any(look.material.texture for look in looks) else None
     surfaces: list[Surface | None] = [None] * len(looks)
     for style, rows in groups(cuts.faces(_drained(contents.face_styles))):
-        look = looks[style]
-        mapped = uvs is not None and look.material.texture is not None and uvs.indices[rows].any()
-        each = surfaces[style] = surface(
-            positions,
-            faces[rows],
-            look.material if mapped else look.untextured,
-            normals=normals and Indexed(normals.values, normals.indices[rows]),
-            uvs=Indexed(uvs.values, uvs.indices[rows]) if uvs and mapped else None,
-            colors=colors,
-        )
-        if each.uvs is not None:
-            each.uvs[:] = from_top(each.uvs * look.scale + look.offset)
+        mapped = uvs if uvs and uvs.indices[rows].any() else None
+        surfaces[style] = looks[style].surface(positions, faces, rows, mapped, normals=normals, colors=colors)
     return surfaces
 
 

@@ -25,6 +25,16 @@ class Indexed:
     values: Array
     indices: Array  # (triangles, 3)
 
+    @classmethod
+    def distinct(cls, rows: Array, indices: Array) -> "Indexed":
+        """With equal rows made one, so that corners which agree still share a vertex."""
+        rows = np.ascontiguousarray(rows)
+        size = rows.shape[1] * rows.itemsize
+        keys = rows.view(f"u{size}" if size in (4, 8) else f"V{size}").ravel()
+        keys, inverse = np.unique(keys, return_inverse=True)
+        check_indices(indices, len(rows), "value")
+        return cls(keys[:, None].view(rows.dtype), inverse[indices])
+
 
 @dataclass(frozen=True)
 class Surface:
@@ -51,29 +61,38 @@ def used_vertices(faces: Array, count: int) -> tuple[slice | Array, Array]:
 
 
 def surface(
-    positions: Array, faces: Array, material: Material, **attributes: Array | Indexed | None
+    positions: Array,
+    faces: Array,
+    material: Material,
+    rows: slice | Array = slice(None),
+    **attributes: Array | Indexed | None,
 ) -> Surface:
-    """Cut the triangles' vertices out of larger arrays, and double those whose corners disagree."""
-    used, faces = used_vertices(faces, len(positions))
+    """Cut the triangles `rows` out of larger arrays, and double the vertices whose corners disagree."""
+    used, faces = used_vertices(faces[rows], len(positions))
     columns = {name: values[used] for name, values in attributes.items() if isinstance(values, np.ndarray)}
     columns["positions"] = positions[used]
     for name, attribute in attributes.items():
         if not isinstance(attribute, Indexed) or len(faces) == 0:
             continue
-        count, choices = len(columns["positions"]), len(attribute.values)
-        check_indices(attribute.indices, choices, name.removesuffix("s"))
+        count, choices, wanted = len(columns["positions"]), len(attribute.values), attribute.indices[rows]
+        check_indices(wanted, choices, name.removesuffix("s"))
         picked = np.zeros(count, np.int64)
-        picked[faces] = attribute.indices
-        differs = picked[faces] != attribute.indices
+        picked[faces] = wanted
+        differs = picked[faces] != wanted
         if differs.any():
-            keys = faces[differs].astype(np.int64) * choices + attribute.indices[differs]
+            keys = faces[differs].astype(np.int64) * choices + wanted[differs]
             keys, inverse = np.unique(keys, return_inverse=True)
             faces = faces.astype(np.int32)
             faces[differs] = count + inverse
             picked = np.concatenate([picked, keys % choices])
-            columns = {key: np.concatenate([rows, rows[keys // choices]]) for key, rows in columns.items()}
+            columns = {key: np.concatenate([old, old[keys // choices]]) for key, old in columns.items()}
         columns[name] = attribute.values[picked]
     return Surface(faces=faces, material=material, **columns)
+
+
+def painted(colors: Array, polygons: Array) -> Indexed:
+    """A colour for each polygon, given the polygon that each triangle comes from."""
+    return Indexed.distinct(colors, np.broadcast_to(polygons[:, None], (len(polygons), 3)))
 
 
 def join(surfaces: Sequence[Surface]) -> Mesh | None:

@@ -9,7 +9,7 @@ import numpy as np
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
 from npr_viewer.readers.materials import Images, from_top, material, rgba, vertex_colored
-from npr_viewer.readers.parts import Indexed, groups, join, named, no_surface, surface
+from npr_viewer.readers.parts import Indexed, groups, join, named, no_surface, painted, surface
 from npr_viewer.readers.polygons import Triangulation, ranges, strip
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import blocks, open_text, statement
@@ -18,9 +18,20 @@ from npr_viewer.scene.mesh import Texture
 from npr_viewer.scene.scene import Scene
 
 _TYPES = {
-    **{"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I"},
-    **{"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"},
-    **{"int64": "q", "uint64": "Q", "float": "f", "float32": "f", "double": "d", "float64": "d"},
+    name: code
+    for code, names in {
+        "b": "char int8",
+        "B": "uchar uint8",
+        "h": "short int16",
+        "H": "ushort uint16",
+        "i": "int int32",
+        "I": "uint uint32",
+        "q": "int64",
+        "Q": "uint64",
+        "f": "float float32",
+        "d": "double float64",
+    }.items()
+    for name in names.split()
 }
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 _HEADER_SIZE = 1 << 20
@@ -67,39 +78,31 @@ def read(source: Source) -> Scene:
     if len(sizes) == 0:
         raise no_surface(vertex.count)
     cuts = Triangulation(positions, corners, sizes)
-    faces = cuts.corners(corners)
-    colors, face_colors = vertex.colors(), face.colors()
-    plain = vertex_colored(face_colors if colors is None else colors)
-    if face_colors is not None and (colors is None or (colors == colors[0]).all()):
-        colors, plain = None, vertex_colored(face_colors)
-        palette, choices = np.unique(face_colors.view(np.uint32), return_inverse=True)
-        painted = Indexed(palette[:, None].view(np.uint8), cuts.faces(choices.reshape(-1, 1)).repeat(3, 1))
-    else:
-        painted = None
+    faces, normals = cuts.corners(corners), vertex.columns("nx ny nz")
+    by_vertex, by_face = vertex.colors(), face.colors()
+    colors: Array | Indexed | None = by_vertex
+    plain = vertex_colored(by_vertex)
+    if by_face is not None and (by_vertex is None or (by_vertex == by_vertex[0]).all()):
+        plain, colors = vertex_colored(by_face), painted(by_face, cuts.faces(np.arange(face.count)))
 
-    uvs = vertex.columns("s t", "u v", "texture_u texture_v", "texture_s texture_t") if images else None
-    uvs = None if uvs is None else from_top(uvs)
-    mapped = None
-    if (
-        images
-        and "texcoord" in face.properties
-        and len(face.properties["texcoord"].values) == 2 * len(corners)
-    ):
-        pairs = from_top(face.properties["texcoord"].values.reshape(-1, 2))
-        distinct, choices = np.unique(pairs.view(np.uint64), return_inverse=True)
-        mapped = Indexed(distinct[:, None].view(np.float32), cuts.corners(choices.ravel()))
-    numbers = face.properties["texnumber"].values if "texnumber" in face.properties else None
-
-    normals, store, surfaces = vertex.columns("nx ny nz"), Images(source), []
-    for number, rows in [(0, slice(None))] if numbers is None else groups(cuts.faces(numbers)):
-        textured = 0 <= number < len(images) and (mapped is not None or uvs is not None)
-        pixels = store.file(images[number]) if textured else None
-        attributes = {"normals": normals, "colors": colors, "uvs": None if pixels is None else uvs}
-        indexed = {"colors": painted, "uvs": None if pixels is None else mapped}
-        chosen = {name: Indexed(each.values, each.indices[rows]) for name, each in indexed.items() if each}
+    uvs = _uvs(vertex, face, cuts) if images else None
+    numbers = None if uvs is None else face.columns("texnumber")
+    store, surfaces = Images(source), []
+    for number, rows in [(0, slice(None))] if numbers is None else groups(cuts.faces(numbers[:, 0])):
+        pixels = store.file(images[number]) if uvs is not None and 0 <= number < len(images) else None
         look = plain if pixels is None else material(texture=Texture(pixels))
-        surfaces.append(surface(positions, faces[rows], look, **{**attributes, **chosen}))
+        attributes = {"normals": normals, "colors": colors, "uvs": None if pixels is None else uvs}
+        surfaces.append(surface(positions, faces, look, rows, **attributes))
     return Scene(named([(source.path.stem, join(surfaces))]))
+
+
+def _uvs(vertex: _Element, face: _Element, cuts: Triangulation) -> Array | Indexed | None:
+    if "texcoord" in face.properties:
+        pairs = from_top(face.properties["texcoord"].values.reshape(-1, 2))
+        if len(pairs) == cuts.corner_count:
+            return Indexed.distinct(pairs, cuts.corners(np.arange(len(pairs))))
+    uvs = vertex.columns("s t", "u v", "texture_u texture_v", "texture_s texture_t")
+    return None if uvs is None else from_top(uvs)
 
 
 def _polygons(elements: dict[str, _Element]) -> tuple[_Element, Array, Array]:
@@ -126,7 +129,7 @@ def _load(source: Source) -> tuple[dict[str, _Element], list[str]]:
         if not re.match(r"(?i)\s*ply\s", start):
             raise ModelError("this is not a PLY file: it does not start with 'ply'")
         file.seek(0)
-        header = []
+        header: list[tuple[str, str]] = []
         while not header or header[-1][0] != "end_header":
             line = file.readline(_HEADER_SIZE)
             if not line or len(header) > 100_000:

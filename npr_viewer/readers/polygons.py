@@ -27,6 +27,7 @@ class Triangulation:
 
     def __init__(self, positions: Array, corners: Array, counts: Array) -> None:
         check_indices(corners, len(positions))
+        self.corner_count = len(corners)
         self._cuts: Array | None = None
         self._polygons: Array | None = None
         if len(counts) == 0 or counts.min() == counts.max() == 3:
@@ -74,22 +75,26 @@ def _cut(points: Array) -> Array:
         return cuts
     # A run of corners in line would give a fan triangles with no area.
     for polygon in np.flatnonzero((turns.min(axis=0) <= 1e-15) & normals.any(axis=1)):
-        cuts[polygon] = _ears(points[:, polygon], normals[polygon])
+        found = ears(points[:, polygon], [size])[: size - 2]
+        cuts[polygon, : len(found)] = found
+        cuts[polygon, len(found) :] = 0  # one vertex three times, which `build_mesh` drops
     return cuts
 
 
-def _ears(points: Array, normal: Array) -> Array:
-    """One concave polygon. Rows that are not needed stay (0, 0, 0), which `build_mesh` drops."""
+def ears(points: Array, rings: list[int]) -> Array:
+    """Corner numbers for one polygon of any shape. `rings` has the sizes of its outline and its holes."""
     from mapbox_earcut import triangulate_float64
 
     limits.CORNERS.check(len(points))
+    points = np.subtract(points, points[0], dtype=np.float64)
+    if not np.isfinite(points).all():
+        return np.empty((0, 3), np.int64)
+    outline = points[: rings[0]]
+    normal = np.cross(outline, np.roll(outline, -1, axis=0)).sum(axis=0)
     axis = int(np.abs(normal).argmax())
     u, v = (axis + 1) % 3, (axis + 2) % 3
     flat = points.take([u, v] if normal[axis] > 0 else [v, u], axis=1)  # anticlockwise, as earcut's are
-    ears = triangulate_float64(flat, np.array([len(points)], np.uint32)).reshape(-1, 3)
-    cuts = np.zeros((len(points) - 2, 3), np.int64)
-    cuts[: len(ears)] = ears[: len(cuts)]
-    return cuts
+    return triangulate_float64(flat, np.cumsum(rings).astype(np.uint32)).reshape(-1, 3)
 
 
 def fan(indices: Array) -> Array:

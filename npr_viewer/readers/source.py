@@ -72,8 +72,8 @@ class Source:
             matches = [path for key, paths in self._index.items() if pattern.fullmatch(key) for path in paths]
 
         def shared_folders(path: Path) -> int:
-            theirs = [_folded(part) for part in path.parent.parts]
-            return len(os.path.commonprefix([folders[::-1], theirs[::-1]]))
+            pairs = zip(reversed(folders), reversed(path.parent.parts), strict=False)
+            return sum(ours == _folded(theirs) for ours, theirs in pairs)
 
         return self._allowed(max(matches, key=shared_folders), outside) if matches else None
 

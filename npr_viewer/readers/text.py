@@ -2,7 +2,6 @@
 
 import json
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
@@ -18,6 +17,7 @@ _SPACE = ord(" ")
 # Fortran's exponents, decimal commas, the slashes of OBJ corners, and control characters as padding.
 _NUMERALS = bytes.maketrans(b"dD,/" + bytes(range(32)), b"ee. " + b" " * 32)
 _WINDOWS_NAN = re.compile(rb"1\.#(?:QNAN|SNAN|IND|INF)[\w+]*", re.IGNORECASE)
+_LONE_SIGN = re.compile(rb"-(?!\d)")
 _CONTINUED = re.compile(rb"\\[ \t]*\n")
 _COMMENT = re.compile(rb"(?m)^[ \t]*#.*")
 
@@ -47,20 +47,22 @@ def blocks(file: TextIO, line: int = 1) -> Iterator["Lines"]:
             yield lines
 
 
-def numbers(text: bytes, count: int) -> Array | None:
-    """Exactly `count` numbers, as int64 if all are whole and short, or None."""
+def numbers(text: bytes) -> Array | None:
+    """The words of `text`, as int64 if all are whole and short. None unless each is one number."""
+    if b"#" in text:
+        text = _WINDOWS_NAN.sub(b"nan", text)
     text = text.translate(_NUMERALS)
-    whole = not any(letter in text for letter in (b".", b"e", b"E", b"n", b"N"))
-    if count == 0:
+    if not text or text.isspace():
         return np.empty(0, np.int64)
     try:
-        with warnings.catch_warnings(action="error"):  # numpy before 2.3 only warns of a bad word
-            values = np.fromstring(text, np.int64 if whole else np.float64, sep=" ")
-    except (ValueError, DeprecationWarning):
+        # numpy reads a sign that stands alone as part of the next integer.
+        if not any(letter in text for letter in b".eEnN") and not _LONE_SIGN.search(text):
+            values = np.fromstring(text, np.int64, sep=" ")
+            if -(2**63) < values.min() <= values.max() < 2**63 - 1:
+                return values
+        return np.fromstring(text, np.float64, sep=" ")
+    except ValueError:
         return None
-    if whole and len(values) and max(-int(values.min()), int(values.max())) >= 2**63 - 1:
-        return numbers(text + b" 0.", count + 1)[:-1]  # type: ignore[index]
-    return values if len(values) == count else None
 
 
 class Lines:
@@ -107,8 +109,8 @@ class Lines:
 
     def numbers(self, lines: Array) -> Array:
         """All the words of `lines`, which must be numbers."""
-        values = numbers(self._selected(lines), int(self.counts[lines].sum()))
-        if values is None:
+        values = numbers(self._selected(lines))
+        if values is None or len(values) != self.counts[lines].sum():
             raise self._bad_word(lines)
         return values
 
@@ -124,15 +126,19 @@ class Lines:
     def index_groups(self, lines: Array) -> Array:
         """The words of `lines`, such as 7, 7/8, 7//9 and 7/8/9, as rows. A missing number is 0."""
         text = self._selected(lines)
-        if b"/" not in text:
-            values, sizes = numbers(text, int(self.counts[lines].sum())), None
-        else:
+        words = expected = self.counts[lines].sum()
+        sizes = None
+        if b"/" in text:
             text = b" " + text.replace(b"//", b"/0/")
             starts = _word_starts(np.frombuffer(text.translate(_NUMERALS), np.uint8))
             firsts = np.flatnonzero(np.frombuffer(text, np.uint8)[starts - 1] != ord("/"))
-            values = numbers(text, len(starts)) if len(firsts) == self.counts[lines].sum() else None
-            sizes = np.diff(firsts, append=len(starts))
-        if values is None or (values.dtype.kind == "f" and (values % 1 != 0).any()):
+            sizes, expected = np.diff(firsts, append=len(starts)), len(starts) if len(firsts) == words else -1
+        values = numbers(text)
+        if (
+            values is None
+            or len(values) != expected
+            or (values.dtype.kind == "f" and (values % 1 != 0).any())
+        ):
             raise self._bad_word(lines, re.compile(rb"[-+]?\d+(/[-+]?\d*){0,2}"))
         return (values[:, None] if sizes is None else rows(values, sizes, 3, 0)).astype(np.int64, copy=False)
 
@@ -150,7 +156,7 @@ class Lines:
     def _bad_word(self, lines: Array, form: re.Pattern[bytes] | None = None) -> ModelError:
         for line in lines:
             for word in self._text[self._starts[line] : self._ends[line]].tobytes().split():
-                if not form.fullmatch(word) if form else numbers(word, 1) is None:
+                if not form.fullmatch(word) if form else b"/" in word or numbers(word) is None:
                     kind = "an index" if form else "a number"
                     return self.error(line, f"{word[:40].decode(errors='replace')!r} is not {kind}")
         return self.error(lines[0], "the numbers from here on cannot be read")

@@ -1,7 +1,9 @@
 """Matrices from the ways in which files place and pose things. They act on column vectors."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from npr_viewer.readers.parts import Indexed
 from npr_viewer.readers.polygons import check_indices
 from npr_viewer.scene.arrays import Array
 
@@ -21,20 +23,63 @@ def trs(translations: Array, quaternions: Array, scales: Array) -> Array:
     return matrices
 
 
-def skinned(
-    positions: Array, normals: Array | None, joints: Array, chosen: Array, shares: Array
-) -> tuple[Array, Array | None]:
-    """Move each vertex by the blend of its `chosen` joints' matrices. One with no share stays put."""
-    chosen = np.where(shares != 0, chosen, 0)
-    check_indices(chosen, len(joints), "joint")
-    totals = shares.sum(axis=1, dtype=float)
-    blend = np.zeros((len(positions), 3, 4))
-    for joint, share in zip(chosen.T, shares.T, strict=True):
-        blend += joints[joint, :3] * (share / totals)[:, None, None]
-    blend[totals == 0] = np.eye(4)[:3]
-    positions = np.einsum("vij,vj->vi", blend[..., :3], positions) + blend[..., 3]
-    if normals is not None:  # the cofactors: the inverse transpose, up to a scale
-        cofactors = np.cross(blend[:, [1, 2, 0], :3], blend[:, [2, 0, 1], :3])
-        normals = np.einsum("vij,vj->vi", cofactors, normals)
-        normals *= np.sign(np.einsum("vj,vj->v", cofactors[:, 0], blend[:, 0, :3]))[:, None]
-    return positions, normals
+def moving(offset: ArrayLike) -> Array:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def scaling(factors: ArrayLike) -> Array:
+    return np.diag([*np.broadcast_to(factors, 3), 1.0])
+
+
+def turning(axis: ArrayLike, degrees: float) -> Array:
+    """Anticlockwise, seen from the tip of `axis`."""
+    axis = np.asarray(axis, float)
+    if not degrees or not axis.any():
+        return np.eye(4)
+    half = np.radians(degrees) / 2
+    quaternion = np.append(axis / np.linalg.norm(axis) * np.sin(half), np.cos(half))
+    return trs(np.zeros((1, 3)), quaternion[None], np.ones((1, 3)))[0]
+
+
+def unit_name(metres: float) -> str | None:
+    known = {"um": 1e-6, "mm": 1e-3, "cm": 0.01, "m": 1, "in": 0.0254, "ft": 0.3048}
+    return next((name for name, size in known.items() if abs(metres / size - 1) < 1e-4), None)
+
+
+class Skin:
+    """Moves each of `count` vertices by a blend of joints' matrices, or by `rest` if it has none.
+
+    Vertex `vertices[i]` takes `shares[i]` of joint `chosen[i]`.
+    """
+
+    def __init__(
+        self, count: int, joints: Array, vertices: Array, chosen: Array, shares: Array, rest: Array
+    ) -> None:
+        given = shares > 0
+        vertices, chosen, shares = vertices[given].astype(int), chosen[given].astype(int), shares[given]
+        check_indices(vertices, count)
+        check_indices(chosen, len(joints), "joint")
+        totals = np.bincount(vertices, shares, count)
+        self._blend = np.empty((count, 3, 4))
+        for row, column in np.ndindex(3, 4):
+            weighted = joints[:, row, column][chosen] * shares
+            self._blend[:, row, column] = np.bincount(vertices, weighted, count) / totals
+        self._blend[totals == 0] = rest[:3]
+
+    def positions(self, positions: Array) -> Array:
+        return np.einsum("vij,vj->vi", self._blend[..., :3], positions) + self._blend[..., 3]
+
+    def normals(self, normals: Array, vertices: Array | slice = slice(None)) -> Array:
+        """Turn the normals of `vertices` by the cofactors: the inverse transpose, up to a scale."""
+        linear = self._blend[..., :3]
+        cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
+        volumes = np.einsum("vj,vj->v", cofactors[:, 0], linear[:, 0])
+        cofactors *= (np.sign(volumes) / np.cbrt(volumes) ** 2)[:, None, None]
+        return np.einsum("vij,vj->vi", cofactors.astype(np.float32)[vertices], normals)
+
+    def corner_normals(self, normals: Indexed, faces: Array) -> Indexed:
+        check_indices(faces, len(self._blend))
+        turned = self.normals(normals.values[normals.indices.ravel()], faces.ravel())
+        return Indexed.distinct(turned, np.arange(faces.size).reshape(-1, 3))

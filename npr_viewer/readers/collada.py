@@ -1,0 +1,231 @@
+"""COLLADA 1.4 and 1.5."""
+
+from collections.abc import Iterator
+from functools import cache
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.readers import limits
+from npr_viewer.readers.collada_data import Document, Materials
+from npr_viewer.readers.markup import values
+from npr_viewer.readers.materials import Look, rgba
+from npr_viewer.readers.parts import Indexed, Surface, join, no_surface, walk
+from npr_viewer.readers.polygons import Triangulation, check_indices, ears, fan, strip
+from npr_viewer.readers.source import Source
+from npr_viewer.readers.transforms import Skin, moving, scaling, turning, unit_name
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Mesh
+from npr_viewer.scene.scene import Part, Scene
+
+_SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
+
+# For each of a mesh's material symbols: the material, and which set of texture coordinates it takes.
+_Bindings = tuple[tuple[str | None, str, str | None], ...]
+
+
+def read(source: Source) -> Scene:
+    document = Document(source)
+    root = document.root
+    chosen = root.find("scene/instance_visual_scene")
+    scene = (
+        root.find(".//visual_scene") if chosen is None else document.target(chosen.get("url"), "visual_scene")
+    )
+    if scene is None:
+        raise ModelError("it has no scene")
+
+    def children(node: Element) -> list[tuple[Element, Array]]:
+        shared = [document.target(each.get("url"), "node") for each in node.iterfind("instance_node")]
+        return [(each, _matrix(each)) for each in (*node.iterfind("node"), *shared) if each is not None]
+
+    up = root.findtext("asset/up_axis", "").strip().upper()
+    placed = list(walk([(scene, turning((0, 0, 1), 90 if up == "X_UP" else 0))], children))
+    meshes = _Meshes(document, dict(placed))
+    parts = []
+    for node, matrix in placed:
+        for instance in node:
+            if instance.tag in ("instance_geometry", "instance_controller"):
+                mesh, in_place = meshes.of(instance)
+                name = node.get("name") or node.get("id") or source.path.stem
+                parts += [Part(name, mesh, np.eye(4) if in_place else matrix)] if mesh else []
+        limits.PARTS.check(len(parts))
+    if not parts:
+        raise no_surface(meshes.points)
+    unit = root.find("asset/unit")
+    metres = 1 if unit is None else float(values(unit.get("meter") or "1")[0])
+    return Scene(tuple(parts), up="z" if up == "Z_UP" else "y", units=unit_name(metres))
+
+
+def _matrix(node: Element) -> Array:
+    matrix = np.eye(4)
+    for step in node:
+        if step.tag == "matrix":
+            matrix = matrix @ values(step.text).reshape(4, 4)
+        elif step.tag == "translate":
+            matrix = matrix @ moving(values(step.text))
+        elif step.tag == "scale":
+            matrix = matrix @ scaling(values(step.text))
+        elif step.tag == "rotate":
+            *axis, angle = values(step.text)
+            matrix = matrix @ turning(axis, angle)
+        elif step.tag == "lookat":
+            eye, target, up = values(step.text).reshape(3, 3)
+            right = np.cross(up, eye - target)
+            axes = np.array([right, np.cross(eye - target, right), eye - target], float).T
+            frame = moving(eye)
+            frame[:3, :3] = np.nan_to_num(axes / np.linalg.norm(axes, axis=0))
+            matrix = matrix @ frame
+        elif step.tag == "skew" and values(step.text)[0]:
+            raise ModelError("it uses a <skew> transform, which cannot be read; export it with matrices")
+    return matrix
+
+
+class _Meshes:
+    """Makes a mesh once for each set of materials that it is given."""
+
+    def __init__(self, document: Document, world: dict[Element, Array]) -> None:
+        self._document, self._world = document, world
+        self._materials = Materials(document)
+        self._mesh = cache(self._make)
+        self._triangles = self.points = 0
+
+    def of(self, instance: Element) -> tuple[Mesh | None, bool]:
+        """An instance's mesh, and whether joints have placed it already."""
+        bindings = []
+        for each in instance.iterfind("bind_material/technique_common/instance_material"):
+            sets = [link.get("input_set") for link in each.iterfind("bind_vertex_input")]
+            bindings.append((each.get("symbol"), each.get("target", ""), sets[0] if len(sets) == 1 else None))
+        skeletons = tuple(each.text or "" for each in instance.iterfind("skeleton"))
+        return self._mesh(instance.get("url", ""), tuple(bindings), skeletons)
+
+    def _make(self, url: str, bindings: _Bindings, skeletons: tuple[str, ...]) -> tuple[Mesh | None, bool]:
+        document = self._document
+        owner, controllers = document.target(url, "geometry", "controller"), {}
+        for kind in ("skin", "morph"):  # a skin may wrap a morph
+            if owner is not None and (controller := owner.find(kind)) is not None:
+                controllers[kind] = controller
+                owner = document.target(controller.get("source"), "geometry", "controller")
+        if owner is None or owner.find("mesh/vertices") is None:
+            if owner is not None and owner.find("brep") is not None:
+                document.source.note("its B-rep solids are left out")
+            return None, False
+        positions = self._positions(owner)
+        self.points += len(positions)
+        if "morph" in controllers:
+            positions = self._morphed(positions, controllers["morph"])
+        skin = self._skin(controllers["skin"], len(positions), skeletons) if "skin" in controllers else None
+        looks = {symbol: (self._materials.look(target), uv_set) for symbol, target, uv_set in bindings}
+        posed = skin.positions(positions) if skin else positions
+        surfaces = [
+            self._surface(each, posed, skin, *looks.get(each.get("material"), (Look(), None)))
+            for each in owner.iterfind("mesh/*")
+            if each.tag in _SURFACES and any(p.text and p.text.strip() for p in each.iter("p"))
+        ]
+        return join(surfaces), skin is not None
+
+    def _positions(self, geometry: Element) -> Array:
+        return self._document.input(geometry, "mesh/vertices", "POSITION")[:, [0, 1, 2]].astype(float)
+
+    def _morphed(self, base: Array, morph: Element) -> Array:
+        weights = self._document.input(morph, "targets", "MORPH_WEIGHT")[:, 0]
+        result = base * (1 if morph.get("method") == "RELATIVE" else 1 - weights.sum())
+        for weight, name in zip(
+            weights, self._document.input(morph, "targets", "MORPH_TARGET")[:, 0], strict=True
+        ):
+            if weight and (target := self._document.target(name, "geometry")) is not None:
+                result += weight * self._positions(target)
+        return result
+
+    def _skin(self, skin: Element, count: int, skeletons: tuple[str, ...]) -> Skin:
+        document = self._document
+        roots = [root for url in skeletons if (root := document.target(url, "node")) is not None]
+        nodes = [*self._world, *(node for root in roots for node in root.iter("node") if node in self._world)]
+        by_name = {node.get(key): node for key in ("name", "id", "sid") for node in nodes}
+        shape = values(skin.findtext("bind_shape_matrix"))
+        shape = shape.reshape(4, 4) if len(shape) else np.eye(4)
+        names = document.input(skin, "joints", "JOINT")[:, 0]
+        inverses = document.input(skin, "joints", "INV_BIND_MATRIX").reshape(-1, 4, 4)
+        joints = [
+            self._world[by_name[name]] @ inverse @ shape if name in by_name else shape
+            for name, inverse in zip(names, inverses, strict=False)
+        ]
+        inputs = skin.findall("vertex_weights/input")
+        offsets = {each.get("semantic"): int(each.get("offset", 0)) for each in inputs}
+        rows = values(skin.findtext("vertex_weights/v")).astype(int).reshape(-1, max(offsets.values()) + 1)
+        sizes = _sizes(skin.findtext("vertex_weights/vcount"), len(rows))
+        shares = document.input(skin, "vertex_weights", "WEIGHT")[rows[:, offsets["WEIGHT"]], 0]
+        chosen = rows[:, offsets["JOINT"]] + 1  # joint −1 is the bind shape
+        vertices = np.repeat(np.arange(len(sizes)), sizes)
+        return Skin(count, np.array([shape, *joints]), vertices, chosen, shares, shape)
+
+    def _surface(
+        self, primitive: Element, positions: Array, skin: Skin | None, look: Look, uv_set: str | None
+    ) -> Surface:
+        inputs = sorted(self._inputs(primitive), key=lambda each: each[0].get("set") != uv_set)
+        offsets = {each.get("semantic"): offset for each, offset in reversed(inputs)}
+        stride = max(offset for _, offset in inputs) + 1
+        corners = _triangles(primitive, stride, offsets["POSITION"], positions)
+        self._triangles += len(corners)
+        limits.TRIANGLES.check(self._triangles)
+        faces = corners[..., offsets["POSITION"]]
+
+        def attribute(semantic: str, columns: list[int]) -> Indexed | None:
+            for each, offset in inputs:
+                if each.get("semantic") == semantic and len(rows := self._document.rows(each.get("source"))):
+                    return Indexed(rows[:, columns], corners[..., offset].clip(0, len(rows) - 1))
+            return None
+
+        normals, colors = attribute("NORMAL", [0, 1, 2]), attribute("COLOR", [0, 1, 2])
+        if skin and normals:
+            normals = skin.corner_normals(normals, faces)
+        colors = (
+            Indexed(rgba(colors.values, 1), colors.indices)
+            if colors and look.material.color is None
+            else None
+        )
+        uvs = attribute("TEXCOORD", [0, 1]) if look.material.texture else None
+        return look.surface(positions, faces, slice(None), uvs, normals=normals, colors=colors)
+
+    def _inputs(self, primitive: Element) -> Iterator[tuple[Element, int]]:
+        for each in primitive.iterfind("input"):
+            shared = (
+                self._document.target(each.get("source"), "vertices")
+                if each.get("semantic") == "VERTEX"
+                else None
+            )
+            for one in [each] if shared is None else shared.iterfind("input"):
+                yield one, int(each.get("offset", 0))
+
+
+def _sizes(text: str | None, total: int) -> Array:
+    sizes = values(text).astype(np.int64)
+    if (sizes < 0).any() or (sizes > total).any() or sizes.sum() != total:
+        raise ModelError("a <vcount> list does not match its indices")
+    return sizes
+
+
+def _triangles(primitive: Element, stride: int, offset: int, positions: Array) -> Array:
+    """(triangles, 3, stride) indices, of which column `offset` picks the position."""
+
+    def rows(lists: list[Element]) -> list[Array]:
+        return [values(each.text).astype(np.int64).reshape(-1, stride) for each in lists]
+
+    lists = rows(primitive.findall("p"))
+    if primitive.tag in ("tristrips", "trifans"):
+        cut = strip if primitive.tag == "tristrips" else fan
+        return np.concatenate([each[cut(np.arange(len(each)))] for each in lists])
+    corners = np.concatenate([np.empty((0, stride), np.int64), *lists])
+    if primitive.tag == "triangles":
+        return corners.reshape(-1, 3, stride)
+    if primitive.tag == "polylist":
+        sizes = _sizes(primitive.findtext("vcount"), len(corners))
+    else:
+        sizes = np.array([len(each) for each in lists], np.int64)
+    pieces = [Triangulation(positions, corners[:, offset], sizes).corners(corners)]
+    for holed in primitive.iterfind("ph"):
+        rings = rows([*holed.findall("p"), *holed.findall("h")])
+        corners = np.concatenate(rings)
+        check_indices(corners[:, offset], len(positions))
+        pieces.append(corners[ears(positions[corners[:, offset]], [len(ring) for ring in rings])])
+    return np.concatenate(pieces)

@@ -1,0 +1,117 @@
+"""Models that are already in memory: trimesh objects, and (vertices, faces) pairs."""
+
+import sys
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.readers.materials import displayed, from_top, image_pixels, material, rgba, vertex_colored
+from npr_viewer.readers.parts import checked, groups, join, named, no_surface, painted, surface
+from npr_viewer.readers.polygons import Triangulation
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.mesh import Material, Mesh, Texture, build_mesh
+from npr_viewer.scene.scene import Part, Scene
+
+_UNITS = {
+    "microns": "um",
+    "millimeters": "mm",
+    "centimeters": "cm",
+    "meters": "m",
+    "inches": "in",
+    "feet": "ft",
+}
+_TRIMESH_GREY = [102, 102, 102, 255]  # what it gives a material that names no colour
+
+
+def from_memory(model: Any) -> Scene:
+    """A `trimesh.Trimesh`, a `trimesh.Scene` or `(vertices, faces)`. The scene keeps copies of the data."""
+    trimesh = sys.modules.get("trimesh")  # whoever has one of its objects has imported it
+    with np.errstate(all="ignore"):
+        if trimesh and isinstance(model, trimesh.Trimesh):
+            parts = named([(str(model.metadata.get("name") or "model"), _Converter().mesh(model))])
+        elif trimesh and isinstance(model, trimesh.Scene):
+            converter, shapes = _Converter(), model.geometry.items()
+            meshes = {key: converter.mesh(each) for key, each in shapes if isinstance(each, trimesh.Trimesh)}
+            placed = [(node, *model.graph[node]) for node in model.graph.nodes_geometry]
+            parts = tuple(
+                Part(str(node), mesh, np.array(at)) for node, at, key in placed if (mesh := meshes.get(key))
+            )
+        elif isinstance(model, tuple | list) and len(model) == 2:
+            return checked(Scene(named([("model", _pair(*model))])))
+        else:
+            kinds = "a path, a trimesh Trimesh or Scene, or (vertices, faces)"
+            raise ModelError(f"a model must be {kinds}, not {type(model).__name__}")
+        units = _UNITS.get(model.units, model.units)
+        return checked(Scene(parts, units=units if units in _UNITS.values() else None))
+
+
+def _pair(vertices: Any, faces: Any) -> Mesh | None:
+    try:
+        positions = np.asarray(vertices)
+        positions = positions if positions.dtype == np.float32 else positions.astype(np.float64)
+    except (TypeError, ValueError):
+        raise ModelError("vertices must be numbers, in rows of three") from None
+    if positions.ndim != 2 or positions.shape[1] != 3:
+        raise ModelError(f"vertices must have the shape (N, 3), not {positions.shape}")
+    try:
+        if isinstance(faces, np.ndarray) and faces.ndim == 2:
+            corners, sizes = faces.ravel(), np.full(len(faces), faces.shape[1])
+        else:
+            corners, sizes = np.array(list(chain(*faces))), np.array([len(face) for face in faces])
+        whole = corners.ndim == 1 and (corners.dtype.kind in "iu" or not (corners % 1).any())
+    except (TypeError, ValueError):
+        whole = False
+    if not whole or (sizes < 3).any():
+        raise ModelError("faces must be rows of three or more vertex numbers")
+    if len(sizes) == 0:
+        raise no_surface(len(positions))
+    corners = corners.astype(np.int64)
+    return build_mesh(positions, Triangulation(positions, corners, sizes).corners(corners))
+
+
+class _Converter:
+    """Converts trimesh's meshes, and each of their images once."""
+
+    def __init__(self) -> None:
+        self._textures: dict[int, Texture] = {}
+
+    def mesh(self, shape: Any) -> Mesh | None:
+        positions, faces, visual = np.asarray(shape.vertices), np.asarray(shape.faces), shape.visual
+        if visual.kind == "vertex":
+            colors = rgba(np.asarray(visual.vertex_colors), 255)
+            return join([surface(positions, faces, vertex_colored(colors), colors=colors)])
+        if visual.kind == "face":
+            colors = rgba(np.asarray(visual.face_colors), 255)
+            look = vertex_colored(colors)
+            return join([surface(positions, faces, look, colors=painted(colors, np.arange(len(faces))))])
+        if visual.kind != "texture":
+            return build_mesh(positions, faces)
+        mapped = visual.uv is not None and len(visual.uv) == len(positions)
+        uvs = from_top(np.asarray(visual.uv)) if mapped else None
+        entries = getattr(visual.material, "materials", [visual.material])
+        chosen = (
+            np.zeros(len(faces), int) if visual.face_materials is None else np.array(visual.face_materials)
+        )
+        looks = [(self._material(entries[n], mapped), rows) for n, rows in groups(chosen)]
+        return join([surface(positions, faces, look, rows, uvs=uvs) for look, rows in looks])
+
+    def _material(self, entry: Any, mapped: bool) -> Material:
+        from_gltf = hasattr(entry, "baseColorFactor")
+        image = entry.baseColorTexture if from_gltf else getattr(entry, "image", None)
+        texture = None
+        if image is not None and mapped:
+            if id(image) not in self._textures:
+                self._textures[id(image)] = Texture(image_pixels(image))
+            texture = self._textures[id(image)]
+        given = entry.baseColorFactor if from_gltf else getattr(entry, "diffuse", None)
+        channels: Array = np.ones(4) if given is None else np.asarray(given) / 255
+        if not from_gltf:  # beside an image, a grey is a default, as it is in an MTL file
+            unset = given is None or list(given) == _TRIMESH_GREY or (texture and np.ptp(channels[:3]) == 0)
+            return material(None if unset else channels[:3], channels[3], texture)
+        look = material(None if (channels[:3] == 1).all() else displayed(channels[:3]), channels[3], texture)
+        if entry.alphaMode == "MASK":
+            return replace(look, alpha="mask", cutoff=0.5 if entry.alphaCutoff is None else entry.alphaCutoff)
+        return look if entry.alphaMode == "BLEND" else replace(look, alpha="opaque", opacity=1.0)
