@@ -114,7 +114,7 @@ class Materials:
             path = image.findtext("init_from/ref") or image.findtext("init_from") or name
             pixels = self._images.file(unquote(path.strip()))
         across, down = (_WRAPS.get(sampler.findtext(f"*/wrap_{axis}", "").strip(), "repeat") for axis in "st")
-        return None if pixels is None else Texture(pixels, (across, down))
+        return None if pixels is None else self._images.texture(pixels, across, down)
 
 
 def _opacity(shading: Element) -> float:

@@ -14,7 +14,7 @@ from npr_viewer.readers.polygons import Triangulation, check_indices
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.transforms import Skin, moving, scaling, turning, unit_name
 from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.mesh import Mesh, Texture, Wrap
+from npr_viewer.scene.mesh import Mesh, Wrap
 from npr_viewer.scene.scene import Part, Scene
 
 _ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx", "xyz")  # the first axis turns first
@@ -25,6 +25,7 @@ _ROOT = Node("Model", [0])
 def read(source: Source) -> Scene:
     file = _File(source)
     placed = list(walk(file.children(_ROOT), file.children))
+    limits.PARTS.check(sum(len(file.linked(model, "Geometry")) for model, _ in placed))
     world = dict(placed)
     meshes: dict[tuple[Node, ...], Mesh | None] = {}
     parts = []
@@ -222,7 +223,7 @@ class _File:
         wraps: list[Wrap] = [
             "clamp" if self.number(node, f"WrapMode{axis}", 0) else "repeat" for axis in "UV"
         ]
-        textured = material(None, plain.opacity, Texture(pixels, (wraps[0], wraps[1])))
+        textured = material(None, plain.opacity, self._images.texture(pixels, wraps[0], wraps[1]))
         placement = (
             moving(self._vector(node, "Translation"))
             @ _euler(self._vector(node, "Rotation"))

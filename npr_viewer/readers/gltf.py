@@ -184,9 +184,9 @@ class _Meshes:
             stored = {name: by_id[number] for name, number in packed["attributes"].items()}
             count = len(stored["POSITION"])
         else:
-            count = len(document.integers(attributes["POSITION"]))
+            count = len(document.stored(attributes["POSITION"]))
             indices = (
-                document.integers(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
+                document.stored(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
             )
             if indices.dtype.kind == "f":
                 raise ModelError("its indices are not integers")
@@ -198,10 +198,10 @@ class _Meshes:
         used, faces = used_vertices(faces, count)
 
         def attribute(name: str, owner: Json) -> Array:
-            values = document.floats(owner[name], stored.get(name) if owner is attributes else None)
+            values = stored[name] if owner is attributes and name in stored else document.stored(owner[name])
             if len(values) < count:
                 raise ModelError(f"a mesh has {count:,} vertices but {len(values):,} of {name}")
-            return values[:count][used]
+            return document.floats(owner[name], values[:count][used])
 
         return faces.view("<i4") if faces.dtype == np.uint32 else faces, attribute
 

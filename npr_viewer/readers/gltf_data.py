@@ -68,15 +68,15 @@ class Document:
             raise ModelError(f"its data is cut off: buffer {view['buffer']} ends before view {index} does")
         return buffer[start : start + length]
 
-    def integers(self, index: int) -> Array:
+    def stored(self, index: int) -> Array:
         """An accessor's rows as they are stored."""
         if index not in self._accessors:
             self._accessors[index] = self._read(index)
         return self._accessors[index]
 
-    def floats(self, index: int, stored: Array | None = None) -> Array:
-        """An accessor's rows as the numbers that they stand for. `stored` replaces its own data."""
-        values = self.integers(index) if stored is None else stored
+    def floats(self, index: int, rows: Array | None = None) -> Array:
+        """An accessor's rows as the numbers that they stand for. `rows` replaces its own."""
+        values = self.stored(index) if rows is None else rows
         if values.dtype.kind == "f":
             return values
         if self.item("accessors", index).get("normalized"):

@@ -28,9 +28,8 @@ class Paint:
 class Materials:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._images = Images(document.source)
+        self._images = Images(document.source, may_be_clear=True)
         self._pixels: dict[int, Array | None] = {}
-        self._textures: dict[int, Texture | None] = {}
         self._paints: dict[int | None, Paint] = {None: Paint()}
         # White is the default, so it is a choice only in a file that has other colours too.
         colors = map(_base, document.json.get("materials", []))
@@ -64,18 +63,16 @@ class Materials:
         return Paint(result, mode == "BLEND", attribute, _placement(transform) if transform else None)
 
     def _texture(self, index: int) -> Texture | None:
-        if index not in self._textures:
-            entry = self._document.item("textures", index)
-            owners = (entry, extension(entry, "EXT_texture_webp"), extension(entry, "EXT_texture_avif"))
-            image = next((owner["source"] for owner in owners if "source" in owner), None)
-            if image is None:
-                self._document.source.note(f"texture {index} has no image in a known format")
-            pixels = None if image is None else self._image(image)
-            sampler = self._document.item("samplers", entry["sampler"]) if "sampler" in entry else {}
-            across, down = (_WRAPS.get(sampler.get(key, 0), "repeat") for key in ("wrapS", "wrapT"))
-            nearest = sampler.get("magFilter") == _NEAREST
-            self._textures[index] = None if pixels is None else Texture(pixels, (across, down), nearest)
-        return self._textures[index]
+        entry = self._document.item("textures", index)
+        owners = (entry, extension(entry, "EXT_texture_webp"), extension(entry, "EXT_texture_avif"))
+        image = next((owner["source"] for owner in owners if "source" in owner), None)
+        if image is None:
+            self._document.source.note(f"texture {index} has no image in a known format")
+        if image is None or (pixels := self._image(image)) is None:
+            return None
+        sampler = self._document.item("samplers", entry["sampler"]) if "sampler" in entry else {}
+        across, down = (_WRAPS.get(sampler.get(key, 0), "repeat") for key in ("wrapS", "wrapT"))
+        return self._images.texture(pixels, across, down, sampler.get("magFilter") == _NEAREST)
 
     def _image(self, index: int) -> Array | None:
         if index not in self._pixels:

@@ -19,11 +19,12 @@ class Limit:
 
 
 TRIANGLES = Limit(100_000_000, "triangles")
-PARTS = Limit(200_000, "parts")
-NODES = Limit(400_000, "nodes in its hierarchy")
+PARTS = Limit(100_000, "parts")
+NODES = Limit(250_000, "nodes in its hierarchy")
 NESTING = Limit(1_000, "levels of nesting")
 CORNERS = Limit(20_000, "corners in one concave polygon")
 TEXTURE_PIXELS = Limit(150_000_000, "pixels in one texture")
 ALL_PIXELS = Limit(1_000_000_000, "pixels in all textures")
 UNPACKED = Limit(2_000_000_000, "bytes when unpacked")
+INDEX = Limit(16_000_000, "bytes in one of its archive's settings files")
 LINE = Limit(16_000_000, "characters in one line")

@@ -5,7 +5,8 @@ import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,10 +14,13 @@ from npr_viewer.readers import limits
 from npr_viewer.readers.parts import Indexed, Surface, surface
 from npr_viewer.readers.source import Source
 from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.mesh import Material, Texture
+from npr_viewer.scene.mesh import Material, Texture, Wrap
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "TIFF", "DDS", "PSD", "PPM", "SGI", "TGA")
 _SUFFIXES = {f".{name.lower()}" for name in (*_FORMATS, "JPG", "TIF", "PGM")}
+
+_Alpha = Literal["opaque", "mask", "blend"]
+_alphas: WeakKeyDictionary[Texture, _Alpha] = WeakKeyDictionary()  # hundreds of materials may share an atlas
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,31 @@ class Look:
 class Images:
     """Decodes each of a model's images once. One that cannot be had is noted, and gives None."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, *, may_be_clear: bool = False) -> None:
+        """Unless `may_be_clear`, an alpha channel that is zero throughout is one that was never filled."""
+        self._source, self._may_be_clear = source, may_be_clear
         self._pixels: dict[Hashable, Array | None] = {}
+        self._textures: dict[Hashable, Texture] = {}
         self._total = 0
+
+    def texture(
+        self, pixels: Array, across: Wrap = "repeat", down: Wrap = "repeat", nearest: bool = False
+    ) -> Texture:
+        """The one texture that samples these pixels in this way."""
+        return self._textures.setdefault(
+            (id(pixels), across, down, nearest), Texture(pixels, (across, down), nearest)
+        )
+
+    def masked(self, pixels: Array, mask: Array) -> Array:
+        """`pixels` with the alpha of `mask`, or with its brightness if it is opaque."""
+        key = id(pixels), id(mask)
+        if (result := self._pixels.get(key)) is None:
+            self._spend(pixels.size // 4)
+            alpha = mask[..., 3] if mask[..., 3].min() < 255 else mask[..., 1]
+            sizes = zip(pixels.shape[:2], alpha.shape, strict=True)
+            nearest = np.ix_(*(np.arange(new) * old // new for new, old in sizes))
+            result = self._pixels[key] = np.dstack([pixels[..., :3], alpha[nearest]])
+        return result
 
     def file(self, name: str, beside: Path | None = None) -> Array | None:
         path = self._source.find(name, beside=beside, outside=_SUFFIXES)
@@ -75,14 +100,20 @@ class Images:
 
         try:
             with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
-                self._total += image.width * image.height
-                limits.TEXTURE_PIXELS.check(image.width * image.height)
-                limits.ALL_PIXELS.check(self._total)
-                return image_pixels(image)
+                self._spend(image.width * image.height)
+                pixels = image_pixels(image)
         except Image.DecompressionBombError:
             raise limits.TEXTURE_PIXELS.error() from None
         except (OSError, ValueError, SyntaxError, LookupError, EOFError, RuntimeError):
             return None
+        if self._may_be_clear or pixels[0, 0, 3] or pixels[..., 3].any():
+            return pixels
+        return pixels | np.array([0, 0, 0, 255], np.uint8)
+
+    def _spend(self, count: int) -> None:
+        self._total += count
+        limits.TEXTURE_PIXELS.check(count)
+        limits.ALL_PIXELS.check(self._total)
 
 
 def image_pixels(image: Any) -> Array:
@@ -131,13 +162,17 @@ def material(color: Any = None, opacity: float = 1.0, texture: Texture | None = 
         return replace(result, alpha="blend")
     if texture is None:
         return result
-    alpha = texture.pixels[..., 3]
+    if texture not in _alphas:
+        _alphas[texture] = _alpha_use(texture.pixels[..., 3])
+    return replace(result, alpha=_alphas[texture])
+
+
+def _alpha_use(alpha: Array) -> _Alpha:
     if alpha.min() >= 250:
-        return result
-    # A cut-out has few half-clear pixels beside its clear ones: only those along its edge.
-    clear, below_solid = np.count_nonzero(alpha < 25), np.count_nonzero(alpha < 230)
-    cut_out = below_solid - clear < min(clear, alpha.size - below_solid) / 2
-    return replace(result, alpha="mask" if cut_out else "blend")
+        return "opaque"
+    # A cut-out has few half-clear pixels: only those along its edge.
+    clear, solid = int(np.count_nonzero(alpha < 25)), int(np.count_nonzero(alpha >= 230))
+    return "mask" if alpha.size - clear - solid < min(clear, solid) / 2 else "blend"
 
 
 def from_top(uvs: Array) -> Array:

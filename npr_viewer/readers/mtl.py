@@ -8,8 +8,7 @@ import numpy as np
 from npr_viewer.readers.materials import Images, Look, material
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import numbers, open_text, statement
-from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.mesh import Texture, Wrap
+from npr_viewer.scene.mesh import Wrap
 
 _OPTION = re.compile(
     r"-(?:(o|s|t|mm)((?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})"
@@ -82,14 +81,12 @@ class Library:
         mask_name, _ = _map(entry.get("map_d", ""))
         mask = self._images.file(mask_name, folder) if mask_name else None
         if mask is not None and mask is not pixels:
-            pixels = _masked(pixels, mask)
-        elif pixels[0, 0, 3] == 0 and not pixels[..., 3].any():  # an alpha channel that was never filled
-            pixels = pixels | np.array([0, 0, 0, 255], np.uint8)
+            pixels = self._images.masked(pixels, mask)
         wrap: Wrap = "clamp" if options.get("clamp", "").lower() == "on" else "repeat"
         # Beside a map, a grey Kd is the exporter's default, not a wish to darken the map.
         tint = color if color and max(color) > min(color) else None
         scale, offset = _values(options.get("s", "")), _values(options.get("o", ""))
-        textured = material(tint, plain.opacity, Texture(pixels, (wrap, wrap)))
+        textured = material(tint, plain.opacity, self._images.texture(pixels, wrap, wrap))
         return Look(textured, plain, np.column_stack([np.diag([*scale, 1, 1][:2]), [*offset, 0, 0][:2]]))
 
 
@@ -106,11 +103,3 @@ def _map(text: str) -> tuple[str, dict[str, str]]:
         options[(match[1] or match[3]).lower()] = match[2] or match[4]
         start = match.end()
     return text[start:], options
-
-
-def _masked(pixels: Array, mask: Array) -> Array:
-    """`pixels` with the alpha of `mask`, or its brightness if it is opaque."""
-    alpha = mask[..., 3] if mask[..., 3].min() < 255 else mask[..., 1]
-    sizes = zip(pixels.shape[:2], alpha.shape, strict=True)
-    nearest = np.ix_(*(np.arange(new) * old // new for new, old in sizes))
-    return np.dstack([pixels[..., :3], alpha[nearest]])

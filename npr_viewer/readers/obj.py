@@ -1,5 +1,6 @@
 """Wavefront OBJ."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -12,9 +13,23 @@ from npr_viewer.readers.mtl import Library
 from npr_viewer.readers.parts import Indexed, Surface, groups, join, named, no_surface
 from npr_viewer.readers.polygons import Triangulation
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.text import Lines, blocks, open_text
+from npr_viewer.readers.text import Lines, open_text, parsed
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.scene import Scene
+
+
+class _Block:
+    """The statements of one block, as far as they can be read without those before."""
+
+    def __init__(self, lines: Lines) -> None:
+        self.lines = lines
+        self.v, self.vt, self.vn, self.f = map(lines.starting, (b"v", b"vt", b"vn", b"f"))
+        self.sizes = lines.counts[self.f].astype(np.int32)
+        self.indices = [*lines.index_groups(self.f).T, None, None]
+        self.vertices = lines.table(self.v, 3, 7, np.nan)
+        self.normals = lines.table(self.vn, 3, 3).astype(np.float32)
+        uvs = lines.table(self.vt, 1, 2)
+        self.uvs = np.pad(uvs, [(0, 0), (0, 2 - uvs.shape[1])]).astype(np.float32)
 
 
 @dataclass
@@ -60,22 +75,18 @@ class _Contents:
         self.free_form = False
         self._group = self._material = ""
 
-    def add(self, lines: Lines) -> None:
-        v, vt, vn, f = map(lines.starting, (b"v", b"vt", b"vn", b"f"))
-        sizes = lines.counts[f].astype(np.int32)
-        indices = [*lines.index_groups(f).T, None, None]
-        rows = lines.table(v, 3, 7, np.nan)
-        if rows.shape[1] >= 6:
-            self.colors.append((self.positions.count, rows[:, 3:6].astype(np.float32)))
-        self.positions.add(rows[:, :3], v, indices[0], f, sizes)
-        uvs = lines.table(vt, 1, 2)
-        self.uvs.add(np.pad(uvs, [(0, 0), (0, 2 - uvs.shape[1])]).astype("f4"), vt, indices[1], f, sizes)
-        self.normals.add(lines.table(vn, 3, 3).astype("f4"), vn, indices[2], f, sizes)
+    def add(self, block: _Block) -> None:
+        lines, faces, sizes, indices = block.lines, block.f, block.sizes, block.indices
+        if block.vertices.shape[1] >= 6:
+            self.colors.append((self.positions.count, block.vertices[:, 3:6].astype(np.float32)))
+        self.positions.add(np.ascontiguousarray(block.vertices[:, :3]), block.v, indices[0], faces, sizes)
+        self.uvs.add(block.uvs, block.vt, indices[1], faces, sizes)
+        self.normals.add(block.normals, block.vn, indices[2], faces, sizes)
         self.sizes.append(sizes)
         self.free_form |= len(lines.starting(b"surf")) > 0
         for line in lines.starting(b"mtllib"):
             self.library.add(lines.rest(line))
-        self._follow_names(lines, f)
+        self._follow_names(lines, faces)
 
     def _follow_names(self, lines: Lines, faces: Array) -> None:
         changes = sorted((line, key) for key in (b"o", b"g", b"usemtl") for line in lines.starting(key))
@@ -111,8 +122,10 @@ class _Contents:
 def read(source: Source) -> Scene:
     contents = _Contents(source)
     with open_text(source.path) as file:
-        for lines in blocks(file):
-            contents.add(lines)
+        for block in parsed(file, _Block):
+            contents.add(block)
+    if _ends_inside_a_line(source):
+        _check_ending(source, contents)
     if not any((sizes >= 3).any() for sizes in contents.sizes):
         if contents.free_form:
             raise ModelError("it holds only free-form (NURBS) surfaces; export it as polygons")
@@ -120,11 +133,11 @@ def read(source: Source) -> Scene:
     if contents.free_form:
         source.note("its free-form (NURBS) surfaces are left out")
 
+    limits.PARTS.check(len({style[:2] for style in contents.styles}))
     parts: dict[tuple[int, str], list[Surface]] = {}
     for (number, group, _), each in zip(contents.styles, _surfaces(contents), strict=True):
         if each is not None:
             parts.setdefault((number, group), []).append(each)
-    limits.PARTS.check(len(parts))
     shares = Counter(number for number, _ in parts)
 
     def name(number: int, group: str) -> str:
@@ -132,6 +145,25 @@ def read(source: Source) -> Scene:
         return (own or group if shares[number] == 1 else group or own) or source.path.stem
 
     return Scene(named((name(*key), join(surfaces)) for key, surfaces in parts.items()))
+
+
+def _ends_inside_a_line(source: Source) -> bool:
+    with source.path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() in b"0123456789/ f"
+
+
+def _check_ending(source: Source, contents: _Contents) -> None:
+    """Nothing marks the end of an OBJ file, but a cut leaves a short face or vertices with no face."""
+    sizes, corners = np.concatenate(contents.sizes), np.concatenate(contents.positions.indices)
+    if len(sizes) == 0:
+        return
+    if sizes[-1] < 3:
+        raise ModelError("the file is cut off inside a face")
+    count = contents.positions.count
+    unused = count - np.count_nonzero(np.bincount(corners.clip(0, count)))
+    if unused > 50 + count // 50:
+        source.note(f"it may be cut off: it ends inside a line, and {unused:,} vertices have no face")
 
 
 def _surfaces(contents: _Contents) -> list[Surface | None]:

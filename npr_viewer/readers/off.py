@@ -11,7 +11,7 @@ from npr_viewer.readers.materials import rgba, vertex_colored
 from npr_viewer.readers.parts import Indexed, join, named, no_surface, painted, surface
 from npr_viewer.readers.polygons import Triangulation, ranges
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.text import Lines, blocks, open_text
+from npr_viewer.readers.text import Lines, open_text, parsed
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.scene import Scene
 
@@ -25,7 +25,7 @@ def read(source: Source) -> Scene:
         prefix, vertex_count, face_count, line = _header(file)
         limits.TRIANGLES.check(face_count)
         width, seen = 6 if "N" in prefix else 3, 0
-        for lines in blocks(file, line):
+        for lines in parsed(file, lambda lines: lines, line):
             place = seen + np.arange(len(lines.counts))
             seen += len(place)
             vertices = np.flatnonzero(place < vertex_count)

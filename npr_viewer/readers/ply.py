@@ -12,9 +12,8 @@ from npr_viewer.readers.materials import Images, from_top, material, rgba, verte
 from npr_viewer.readers.parts import Indexed, groups, join, named, no_surface, painted, surface
 from npr_viewer.readers.polygons import Triangulation, ranges, strip
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.text import blocks, open_text, statement
+from npr_viewer.readers.text import open_text, parsed, statement
 from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.mesh import Texture
 from npr_viewer.scene.scene import Scene
 
 _TYPES = {
@@ -90,7 +89,7 @@ def read(source: Source) -> Scene:
     store, surfaces = Images(source), []
     for number, rows in [(0, slice(None))] if numbers is None else groups(cuts.faces(numbers[:, 0])):
         pixels = store.file(images[number]) if uvs is not None and 0 <= number < len(images) else None
-        look = plain if pixels is None else material(texture=Texture(pixels))
+        look = plain if pixels is None else material(texture=store.texture(pixels))
         attributes = {"normals": normals, "colors": colors, "uvs": None if pixels is None else uvs}
         surfaces.append(surface(positions, faces, look, rows, **attributes))
     return Scene(named([(source.path.stem, join(surfaces))]))
@@ -137,19 +136,16 @@ def _load(source: Source) -> tuple[dict[str, _Element], list[str]]:
             header.append(statement(line))
         order, elements, images = _declared(header)
         if not order:  # with every number as a double, text is laid out just as binary data is
-            pieces = [lines.numbers(np.arange(len(lines.counts))) for lines in blocks(file, len(header) + 1)]
+            pieces = parsed(file, lambda lines: lines.numbers(np.arange(len(lines.counts))), len(header) + 1)
             data = np.concatenate([np.empty(0), *pieces]).view(np.uint8)
-            del pieces
     if order:
         data = np.fromfile(source.path, np.uint8)
-        # The first byte of the data may look like a line feed, so the header's own line end is matched.
-        ends = re.match(rb"(?i)[^p]*ply[ \t]*(\r\n|\r|\n)", source.head)
-        end = re.search(rb"(?i)[\r\n][ \t]*end_header[ \t]*" + (ends[1] if ends else b"\n"), data.data)
-        if end is None:
-            raise ModelError("its header's lines do not all end in the same way")
-        data = data[end.end() :]
+        end = re.search(rb"(?i)[\r\n][ \t]*end_header[ \t]*(\r\n|\r|\n)", data.data)
+        data = data[end.end() if end else len(data) :]
     for element in elements:
         data = data[_fill(element, data, order) :]
+    if len(data) and not order:
+        raise ModelError("it holds more numbers than its header declares")
     return {element.name: element for element in elements}, images
 
 

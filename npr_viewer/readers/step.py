@@ -97,7 +97,7 @@ def _solids(document: Document, faces: list[Json]) -> list[list[Json]]:
     origin: Array | None = None
     for number, face in enumerate(faces, 1):
         points = document.floats(face["attributes"]["POSITION"]) + np.float32(0)  # −0 becomes 0
-        triangles = document.integers(face["indices"]).reshape(-1, 3)
+        triangles = document.stored(face["indices"]).reshape(-1, 3)
         starts = (points.view(np.uint32) * _MIXER).sum(axis=1)[triangles]
         ends = starts[:, [1, 2, 0]]
         total = (total + int((starts * (ends ^ ends >> 29) - ends * (starts ^ starts >> 29)).sum())) % 2**64

@@ -10,7 +10,7 @@ from npr_viewer.readers.materials import rgba
 from npr_viewer.readers.parts import groups, named, no_surface, used_vertices
 from npr_viewer.readers.polygons import Triangulation
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.text import blocks, open_text
+from npr_viewer.readers.text import Lines, open_text, parsed
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Mesh, build_mesh
 from npr_viewer.scene.scene import Scene
@@ -82,15 +82,19 @@ def _colors(header: bytes, attributes: Array) -> Array | None:
     return np.repeat(colors, 3, axis=0)
 
 
+def _statements(lines: Lines) -> tuple[Lines, dict[bytes, Array], Array]:
+    keys = (b"vertex", b"facet", b"solid", b"endloop", b"endfacet", b"endsolid", b"end")
+    found = {key: lines.starting(key) for key in keys}
+    return lines, found, lines.table(found[b"vertex"], 3, 3)
+
+
 def _ascii(source: Source) -> list[tuple[str, Mesh | None]]:
     pieces, facet_starts, solid_starts, names = [], [], [], [""]
     count, last = 0, b""
     with open_text(source.path) as file:
-        for lines in blocks(file):
-            keys = (b"vertex", b"facet", b"solid", b"endloop", b"endfacet", b"endsolid", b"end")
-            found = {key: lines.starting(key) for key in keys}
+        for lines, found, points in parsed(file, _statements):
             vertices = found[b"vertex"]
-            pieces.append(lines.table(vertices, 3, 3))
+            pieces.append(points)
             facet_starts.append(count + np.searchsorted(vertices, found[b"facet"]))
             solid_starts.append(count + np.searchsorted(vertices, found[b"solid"]))
             names += [lines.rest(line).strip('"') for line in found[b"solid"]]

@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 import numpy as np
 
@@ -12,12 +14,14 @@ from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
 from npr_viewer.scene.arrays import Array
 
+Result = TypeVar("Result")
+
 _BLOCK = 1 << 19  # characters: the working arrays stay in the processor's cache
 _SPACE = ord(" ")
 # Fortran's exponents, decimal commas, the slashes of OBJ corners, and control characters as padding.
 _NUMERALS = bytes.maketrans(b"dD,/" + bytes(range(32)), b"ee. " + b" " * 32)
 _WINDOWS_NAN = re.compile(rb"1\.#(?:QNAN|SNAN|IND|INF)[\w+]*", re.IGNORECASE)
-_LONE_SIGN = re.compile(rb"-(?!\d)")
+_POWERS = np.array([float(10**n) for n in range(23)])  # those that a double holds exactly
 _CONTINUED = re.compile(rb"\\[ \t]*\n")
 _COMMENT = re.compile(rb"(?m)^[ \t]*#.*")
 
@@ -33,18 +37,32 @@ def statement(line: str) -> tuple[str, str]:
     return keyword.lower(), "".join(rest).strip()
 
 
-def blocks(file: TextIO, line: int = 1) -> Iterator["Lines"]:
-    """The rest of `file`, which is at line number `line`."""
-    while text := file.read(_BLOCK):
-        pieces, length = [text], 0
-        while len(pieces) == 1 or pieces[-1].rstrip(" \t\n").endswith("\\") or pieces[-1].isspace():
-            pieces.append(file.readline(limits.LINE.most + 1))
-            length += len(pieces[-1])
-            limits.LINE.check(length)
-        lines = Lines("".join(pieces).encode(), line)
-        line += lines.breaks
-        if len(lines.counts):
-            yield lines
+def parsed(file: TextIO, parse: Callable[["Lines"], Result], line: int = 1) -> Iterator[Result]:
+    """`parse` of each block, in order. Two threads share the work, as numpy releases the GIL for it."""
+
+    def work(data: bytes, first_line: int) -> Result:
+        with np.errstate(all="ignore"):
+            return parse(Lines(data, first_line))
+
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(2) as pool:
+        while data := _block(file):
+            pending.append(pool.submit(work, data, line))
+            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            if len(pending) > 3:
+                yield pending.popleft().result()
+        for future in pending:
+            yield future.result()
+
+
+def _block(file: TextIO) -> bytes:
+    """Whole lines, the last of which is not continued."""
+    pieces, length = [file.read(_BLOCK)], 0
+    while len(pieces) == 1 or pieces[-1].rstrip(" \t\n").endswith("\\") or pieces[-1].isspace():
+        pieces.append(file.readline(limits.LINE.most + 1))
+        length += len(pieces[-1])
+        limits.LINE.check(length)
+    return "".join(pieces).replace("\xa0", " ").replace("\ufeff", "").encode()  # left by pasting and joining
 
 
 def numbers(text: bytes) -> Array | None:
@@ -55,14 +73,36 @@ def numbers(text: bytes) -> Array | None:
     if not text or text.isspace():
         return np.empty(0, np.int64)
     try:
-        # numpy reads a sign that stands alone as part of the next integer.
-        if not any(letter in text for letter in b".eEnN") and not _LONE_SIGN.search(text):
-            values = np.fromstring(text, np.int64, sep=" ")
-            if -(2**63) < values.min() <= values.max() < 2**63 - 1:
-                return values
-        return np.fromstring(text, np.float64, sep=" ")
+        plain = None if any(letter in text for letter in b"eEnN") else _plain_numbers(text)
+        return np.fromstring(text, np.float64, sep=" ") if plain is None else plain
     except ValueError:
         return None
+
+
+def _plain_numbers(text: bytes) -> Array | None:
+    """Decimals as integers over a power of ten, which is twice as fast. None where it is not exact."""
+    digits = np.fromstring(text.replace(b".", b""), np.int64, sep=" ")
+    if not -(2**53) < digits.min() <= digits.max() < 2**53:
+        return None
+    if not any(mark in text for mark in b".+-"):
+        return digits
+    characters = np.frombuffer(text + b" ", np.uint8)
+    inked = characters > _SPACE
+    ends = inked[:-1] > inked[1:]
+    # numpy joins a sign that stands alone to the next word, or reads it as zero.
+    if len(digits) != np.count_nonzero(ends) or text.rstrip()[-1] in b"+-":
+        return None
+    if b"." not in text:
+        return digits
+    points, last = np.flatnonzero(characters == ord(".")), np.flatnonzero(ends)
+    one_each = len(points) == len(last) and (points <= last).all() and (points[1:] > last[:-1]).all()
+    words = slice(None) if one_each else np.searchsorted(last, points)
+    places = last[words] - points
+    if places.max() >= len(_POWERS) or not (one_each or np.diff(words).all()):
+        return None
+    values = digits.astype(np.float64)
+    values[words] /= _POWERS[places]
+    return values
 
 
 class Lines:
@@ -78,7 +118,6 @@ class Lines:
         self._data = b"\n" + data + b"\n" + b" " * 16
         text = self._text = np.frombuffer(self._data, np.uint8).copy()
         breaks = np.flatnonzero(text == ord("\n"))
-        self.breaks = self._original.count(b"\n") if data is not self._original else len(breaks) - 2
         if b"#" in data:
             hashes = np.flatnonzero(text == ord("#"))
             after, first = np.unique(np.searchsorted(breaks, hashes), return_index=True)
@@ -91,10 +130,13 @@ class Lines:
         self._starts, self._ends = words[first[filled]], breaks[filled + 1]
         # Each line's first eight letters, in lower case, as one integer.
         self._heads = np.ndarray(len(text) - 8, "<u8", text, strides=1)[self._starts] | 0x2020202020202020
+        self._initials = np.bincount(self._heads.astype(np.uint8), minlength=256)
 
     def starting(self, keyword: bytes) -> Array:
         """The lines whose first word is `keyword`. That word is blanked, and no longer counted."""
         size = len(keyword)
+        if not self._initials[keyword[0]]:
+            return np.empty(0, np.int64)
         lines = np.flatnonzero(self._heads & (256**size - 1) == int.from_bytes(keyword, "little"))
         lines = lines[self._text[self._starts[lines] + size] <= _SPACE]
         starts = self._starts[lines]
@@ -151,6 +193,8 @@ class Lines:
             return b""
         gaps = np.flatnonzero(np.diff(lines) > 1)
         starts, ends = self._starts[lines[np.r_[0, gaps + 1]]], self._ends[lines[np.r_[gaps, -1]]] + 1
+        if len(starts) == 1:
+            return self._text[starts[0] : ends[0]].tobytes()
         return self._text[_within(starts, ends, len(self._text))].tobytes()
 
     def _bad_word(self, lines: Array, form: re.Pattern[bytes] | None = None) -> ModelError:

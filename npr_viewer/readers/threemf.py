@@ -15,7 +15,7 @@ from npr_viewer.readers.parts import Indexed, Surface, groups, join, surface, wa
 from npr_viewer.readers.polygons import check_indices
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.threemf_model import Model, Reference, Resource
-from npr_viewer.readers.transforms import scaling, unit_name
+from npr_viewer.readers.transforms import unit_name
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Material, Mesh, Texture, Wrap
 from npr_viewer.scene.scene import Part, Scene
@@ -59,8 +59,9 @@ class _Package:
             if key not in meshes:
                 meshes[key] = self._mesh(key)
             if mesh := meshes[key]:
-                scale = scaling(self._model(key[0]).metres / root.metres)
-                parts.append(Part(name or f"object {key[1]}", mesh, matrix @ scale))
+                scale = self._model(key[0]).metres / root.metres
+                parts.append(Part(name or f"object {key[1]}", mesh, matrix * [scale, scale, scale, 1]))
+                limits.PARTS.check(len(parts))
         return Scene(tuple(parts), up="z", units=unit_name(root.metres))
 
     def _components(self, node: tuple[_Key, str]) -> list[tuple[tuple[_Key, str], Array]]:
@@ -129,7 +130,7 @@ class _Package:
                 self._source.note(f"the texture {name} was not found")
             elif (pixels := self._images.embedded(name, b"".join(self._chunks(name)))) is not None:
                 across, down = (_WRAPS.get(entry.get(f"tilestyle{axis}", ""), "repeat") for axis in "uv")
-                texture = Texture(pixels, (across, down), entry.get("filter") == "nearest")
+                texture = self._images.texture(pixels, across, down, entry.get("filter") == "nearest")
             self._textures[path, number] = texture
         return self._textures[path, number]
 
@@ -149,9 +150,14 @@ class _Package:
         with self._archive.open(entry) as file:
             yield from iter(lambda: file.read(markup.BLOCK), b"")
 
+    def _settings(self, name: str) -> Iterator[bytes]:
+        """A file that is parsed whole, and so takes many times its size."""
+        limits.INDEX.check(self._entries[name].file_size)
+        return self._chunks(name)
+
     def _root_name(self) -> str:
         if "_rels/.rels" in self._entries:
-            for link in markup.tree(self._chunks("_rels/.rels")).iter("Relationship"):
+            for link in markup.tree(self._settings("_rels/.rels")).iter("Relationship"):
                 if link.get("Type", "").endswith("/3dmodel"):
                     return _normal(link.attrib["Target"])
         return "3d/3dmodel.model"
@@ -161,8 +167,9 @@ class _Package:
         for name in ("metadata/model_settings.config", "metadata/slic3r_pe_model.config"):
             if name not in self._entries:
                 continue
+            chunks = self._settings(name)
             try:
-                settings = markup.tree(self._chunks(name))
+                settings = markup.tree(chunks)
             except ModelError:
                 self._source.note("its slicer settings are damaged, so modifiers may be drawn")
                 continue
