@@ -140,17 +140,17 @@ def named(meshes: Iterable[tuple[str, Mesh | None]]) -> tuple[Part, ...]:
     return tuple(Part(name, mesh) for name, mesh in meshes if mesh is not None)
 
 
-def walk(
-    roots: Sequence[tuple[Node, Array]], children: Callable[[Node], Sequence[tuple[Node, Array]]]
-) -> Iterator[tuple[Node, Array]]:
-    """Every instance of every node, depth first, with its matrix from the root.
+def survey(
+    roots: Iterable[Node], children: Callable[[Node], Sequence[tuple[Node, Array]]]
+) -> tuple[dict[Node, Sequence[tuple[Node, Array]]], dict[Node, int]]:
+    """Each node's children, and its number of instances from there down. Refuses cycles and excess.
 
     Nodes may be shared, so a small file can describe billions: they are counted before any is made.
     """
     below: dict[Node, Sequence[tuple[Node, Array]]] = {}
     sizes: dict[Node, int] = {}
     depths: dict[Node, int] = {}
-    pending = [(node, False) for node, _ in roots]
+    pending = [(node, False) for node in roots]
     while pending:
         node, finished = pending.pop()
         if finished:
@@ -163,6 +163,14 @@ def walk(
             pending += [(node, True), *((child, False) for child, _ in below[node])]
         elif node not in sizes:
             raise ModelError("its hierarchy has a cycle: something contains itself")
+    return below, sizes
+
+
+def walk(
+    roots: Sequence[tuple[Node, Array]], children: Callable[[Node], Sequence[tuple[Node, Array]]]
+) -> Iterator[tuple[Node, Array]]:
+    """Every instance of every node, depth first, with its matrix from the root."""
+    below, sizes = survey((node for node, _ in roots), children)
     limits.NODES.check(sum(sizes[node] for node, _ in roots))
     stack = list(reversed(roots))
     while stack:

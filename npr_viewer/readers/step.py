@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.readers import gltf, isolated
+from npr_viewer.readers import gltf, isolated, limits
 from npr_viewer.readers.gltf_data import Document, Json
+from npr_viewer.readers.parts import survey
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import open_text
 from npr_viewer.readers.transforms import scaling
@@ -27,6 +28,9 @@ _LINKS = re.compile(
     re.IGNORECASE,
 )
 _LINKED_MODEL = re.compile(r"(?i)(?:DOCUMENT_FILE|_ASSIGNMENT)\s*\(\s*'([^']*\.ste?p)'")
+_USE = re.compile(
+    r"NEXT_ASSEMBLY_USAGE_OCCURRENCE\s*\((?:\s*(?:(?:'[^']*')++|\$)\s*,){3}\s*#(\d+)\s*,\s*#(\d+)"
+)
 _MIXER = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 
 
@@ -39,6 +43,7 @@ def read(source: Source) -> Scene:
         raise ModelError("the file is cut off: it does not end with END-ISO-10303-21")
     if importlib.util.find_spec("cascadio") is None:
         raise ModelError("STEP files need the [step] extra; install it with: pip install cascadio")
+    _check_assembly(text)
     linked = []
     if _LINKS.search(text):
         linked = list(dict.fromkeys(_LINKED_MODEL.findall(text)))
@@ -55,6 +60,17 @@ def read(source: Source) -> Scene:
     _one_mesh_per_solid(document)
     parts = [replace(part, transform=scaling(1000) @ part.transform) for part in gltf.parts(document)]
     return Scene(tuple(parts), up="z", units="mm")
+
+
+def _check_assembly(text: str) -> None:
+    """Open CASCADE crashes on a cycle, and makes every instance before we could count them."""
+    uses: dict[int, list[tuple[int, Array]]] = {}
+    anywhere = np.eye(4)
+    for whole, part in _USE.findall(text):
+        uses.setdefault(int(whole), []).append((int(part), anywhere))
+    used = {part for parts in uses.values() for part, _ in parts}
+    sizes = survey(list(uses), lambda product: uses.get(product, []))[1]
+    limits.NODES.check(sum(sizes[product] for product in uses.keys() - used))
 
 
 def _unlinked(entity: str) -> str:

@@ -98,7 +98,8 @@ def _plain_numbers(text: bytes) -> Array | None:
     one_each = len(points) == len(last) and (points <= last).all() and (points[1:] > last[:-1]).all()
     words = slice(None) if one_each else np.searchsorted(last, points)
     places = last[words] - points
-    if places.max() >= len(_POWERS) or not (one_each or np.diff(words).all()):
+    two_points = isinstance(words, np.ndarray) and not np.diff(words).all()
+    if two_points or places.max() >= len(_POWERS):
         return None
     values = digits.astype(np.float64)
     values[words] /= _POWERS[places]

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from readers.model_files import (
+    FACES,
+    POINTS,
+    assert_block,
+    assert_mapped,
+    assert_refused,
+    corners,
+    dae,
+    dae_source,
+    extent,
+    load,
+    load_with_warning,
+    png,
+    save,
+    words,
+)
+
+VERTEX = '<input semantic="VERTEX" source="#vertices" offset="0"/>'
+BLOCK = '<instance_geometry url="#block"/>'
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a.dae"
+
+
+def with_effect(path, shading, parameters=""):
+    bound = '<instance_material symbol="skin" target="#m"/>'
+    bound = f"<bind_material><technique_common>{bound}</technique_common></bind_material>"
+    more = (
+        '<image id="picture"><init_from>file:///C:/my%20tiles.png</init_from></image>'
+        '<material id="m"><instance_effect url="#m"/></material>'
+        f'<effect id="m"><profile_COMMON>{parameters}'
+        f"<technique><phong>{shading}</phong></technique></profile_COMMON></effect>"
+    )
+    save(path.parent / "my tiles.png", png())
+    return load(path, dae(f'<node><instance_geometry url="#block">{bound}</instance_geometry></node>', more))
+
+
+def test_nodes_instances_units_and_up(path):
+    more = '<asset><unit meter="0.0254"/><up_axis>Z_UP</up_axis></asset>'
+    more += f'<node id="n" name="shared">{BLOCK}</node>'
+    nodes = (
+        "<node><translate>10 0 0</translate><rotate>0 0 1 90</rotate><scale>2 1 1</scale>"
+        '<instance_node url="#n"/></node>'
+        '<node><matrix>1 0 0 0 0 1 0 0 0 0 1 4 0 0 0 1</matrix><instance_node url="#n"/></node>'
+    )
+    scene = load(path, dae(nodes, more))
+    assert (extent(scene), scene.up, scene.units) == ([[0, 0, 0], [10, 6, 5]], "z", "in")
+    assert [part.name for part in scene.parts] == ["shared", "shared"]
+    assert scene.parts[0].mesh is scene.parts[1].mesh
+
+
+def test_triangles_strips_and_fans(path):
+    walls = [n for corner in (*range(6), 0) for n in (corner + 6, corner)]
+    lists = {"triangles": FACES[:4], "trifans": [8, 9, 10, 11, 6, 7], "tristrips": walls}
+    faces = "".join(f"<{tag}>{VERTEX}<p>{words(indices)}</p></{tag}>" for tag, indices in lists.items())
+    assert_block(load(path, dae(faces=faces)))
+
+
+def test_a_polygon_with_a_hole(path):
+    square = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+    faces = f"<polygons>{VERTEX}<ph><p>0 1 2 3</p><h>7 6 5 4</h></ph></polygons>"
+    triangles = corners(load(path, dae(faces=faces, points=[*square * 2, *square])))
+    assert np.linalg.det(np.add(triangles, [0, 0, 1])).sum() / 2 == pytest.approx(12)
+
+
+def test_textures_with_and_without_a_sampler(path):
+    parameters = (
+        '<newparam sid="surface"><surface><init_from>picture</init_from></surface></newparam>'
+        '<newparam sid="sampler"><sampler2D><source>surface</source>'
+        "<wrap_t>CLAMP</wrap_t></sampler2D></newparam>"
+    )
+    scene = with_effect(path, '<diffuse><texture texture="sampler"/></diffuse>', parameters)
+    assert_mapped(scene)
+    assert scene.parts[0].mesh.materials[0].texture.wrap == ("repeat", "clamp")
+    assert_mapped(with_effect(path, '<diffuse><texture texture="picture"/></diffuse>'))
+
+
+@pytest.mark.parametrize(
+    ("mode", "color", "factor", "opacity"),
+    [("A_ONE", "0 0 0 0.5", 0.5, 0.25), ("RGB_ZERO", "1 1 1 1", 0.25, 0.75), ("A_ONE", "1 1 1 1", 0, 1)],
+)
+def test_colour_and_transparency(path, mode, color, factor, opacity):
+    shading = (
+        f"<diffuse><color>1 0.5 0 1</color></diffuse>"
+        f'<transparent opaque="{mode}"><color>{color}</color></transparent>'
+        f"<transparency><float>{factor}</float></transparency>"
+    )
+    (material,) = with_effect(path, shading).parts[0].mesh.materials
+    assert (material.color, material.opacity) == ((1, 0.5, 0), pytest.approx(opacity))
+
+
+def test_a_skin_over_a_morph(path):
+    def inputs(**sources):
+        listed = enumerate(sources.items())
+        return "".join(
+            f'<input semantic="{key}" source="#{name}" offset="{n}"/>' for n, (key, name) in listed
+        )
+
+    lower = np.eye(4)
+    lower[2, 3] = -1
+    more = f"""<geometry id="tall"><mesh>{dae_source("tall points", POINTS * [1, 1, 3])}
+        <vertices>{inputs(POSITION="tall%20points")}</vertices></mesh></geometry>
+        <controller id="morph"><morph source="#block">
+        {dae_source("t", ["tall"], "IDREF")}{dae_source("h", [0.5])}
+        <targets>{inputs(MORPH_TARGET="t", MORPH_WEIGHT="h")}</targets></morph></controller>
+        <controller id="skin"><skin source="#morph">
+        <bind_shape_matrix>{words(np.diag([2, 1, 1, 1]))}</bind_shape_matrix>
+        {dae_source("j", ["bone"], "Name")}{dae_source("i", [lower])}{dae_source("w", [1])}
+        <joints>{inputs(JOINT="j", INV_BIND_MATRIX="i")}</joints>
+        <vertex_weights>{inputs(JOINT="j", WEIGHT="w")}
+        <vcount>{"1 " * 12}</vcount><v>{"0 0 " * 12}</v></vertex_weights></skin></controller>"""
+    nodes = (
+        '<node id="root" sid="bone"><translate>0 0 4</translate></node><node><translate>99 0 0</translate>'
+        '<instance_controller url="#skin"><skeleton>#root</skeleton></instance_controller></node>'
+    )
+    assert extent(load(path, dae(nodes, more))) == [[0, 0, 3], [6, 2, 5]]
+
+
+def test_other_documents_are_named_and_not_read(path):
+    save(path.parent / "b.dae", dae())
+    assert_block(
+        load_with_warning(path, dae(f'<node>{BLOCK}<instance_geometry url="b.dae#block"/></node>'), "b.dae")
+    )
+
+
+def test_refusals(path):
+    assert_refused(path, dae('<node id="n"><instance_node url="#n"/></node>'), "cycle")
+    assert_refused(path, dae().replace("<vcount>6", "<vcount>9000000000"), "vcount")
+    assert_refused(path, "<svg/>", "not a COLLADA file")

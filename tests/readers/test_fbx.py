@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from readers.model_files import (
+    POINTS,
+    POLYGONS,
+    Fbx,
+    assert_mapped,
+    assert_refused,
+    extent,
+    face_colors,
+    load,
+    png,
+    save,
+)
+
+
+@pytest.fixture(params=[Fbx.ascii, Fbx.binary])
+def read_back(request, tmp_path):
+    return lambda fbx: load(tmp_path / "a.fbx", request.param(fbx))
+
+
+@pytest.mark.parametrize(
+    ("properties", "expected"),
+    [
+        ({"Lcl_Translation": (1, 0, 0), "Lcl_Scaling": (-2, 1, 1)}, [[-5, 0, 0], [1, 2, 1]]),
+        ({"Lcl_Rotation": (90, 0, 90)}, [[0, 0, 0], [1, 3, 2]]),
+        ({"Lcl_Rotation": (90, 0, 90), "RotationActive": 1, "RotationOrder": 5}, [[-2, -1, 0], [0, 0, 3]]),
+        (
+            {"Lcl_Rotation": (90, 0, 0), "RotationActive": 1, "PreRotation": (0, 0, 90)},
+            [[0, 0, 0], [1, 3, 2]],
+        ),
+        ({"RotationActive": 1, "PostRotation": (0, 0, 90)}, [[0, -3, 0], [2, 0, 1]]),
+        ({"Lcl_Rotation": (0, 0, 180), "RotationPivot": (3, 0, 0)}, [[3, -2, 0], [6, 0, 1]]),
+        ({"Lcl_Scaling": (2, 2, 2), "ScalingPivot": (3, 2, 1)}, [[-3, -2, -1], [3, 2, 1]]),
+        ({"Lcl_Scaling": (2, 2, 2), "GeometricTranslation": (1, 0, 0)}, [[2, 0, 0], [8, 4, 2]]),
+    ],
+)
+def test_transforms(read_back, properties, expected):
+    assert extent(read_back(Fbx(**properties))) == expected
+
+
+@pytest.mark.parametrize(("inherit", "far"), [(0, [0, 6, 1]), (1, [0, 3, 1]), (2, [0, 3, 1])])
+def test_children_inherit_scale_in_three_ways(read_back, inherit, far):
+    fbx = Fbx(Lcl_Scaling=(2, 1, 1), GeometricTranslation=(9, 9, 9), Visibility=0)
+    fbx.add("Model", 3, "Mesh", 1, name="child", Lcl_Rotation=(0, 0, 90), InheritType=inherit)
+    fbx.link(2, 3)
+    scene = read_back(fbx)
+    assert [part.name for part in scene.parts] == ["child"]
+    assert extent(scene) == [[-4 if inherit == 1 else -2, 0, 0], far]
+
+
+def test_instances_units_and_up(read_back):
+    fbx = Fbx()
+    fbx.add("Model", 3, "Mesh", 0)
+    fbx.link(2, 3)
+    fbx.settings = {"UpAxis": 2, "UnitScaleFactor": 2.54}
+    scene = read_back(fbx)
+    assert scene.parts[0].mesh is scene.parts[1].mesh
+    assert (scene.up, scene.units) == ("z", "in")
+
+
+def test_materials_by_polygon(read_back):
+    fbx = Fbx()
+    fbx.add("Material", 3, "", 1, DiffuseColor=(1, 0, 0), TransparencyFactor=1)
+    fbx.add("Material", 4, "", 1, DiffuseColor=(0, 0, 1), TransparencyFactor=0.25, TransparentColor=(1, 1, 1))
+    fbx.layer("Material", "ByPolygon", "IndexToDirect", Materials=[0] * 2 + [1] * 6)
+    (part,) = read_back(fbx).parts
+    assert face_colors(part) == [[255, 0, 0]] * 8 + [[0, 0, 255]] * 12
+    assert [each.opacity for each in part.mesh.materials] == [1, 0.75]
+
+
+def test_vertex_colours(read_back):
+    fbx = Fbx()
+    fbx.layer("Color", "ByVertice", "Direct", Colors=[[1, 0.2, 0, 1]] * 12)
+    assert face_colors(read_back(fbx).parts[0]) == [[255, 51, 0]] * 20
+
+
+@pytest.mark.parametrize("embedded", [False, True])
+def test_textures(read_back, tmp_path, embedded):
+    fbx, name = Fbx(), ("RelativeFilename", ["maps/tiles.png"], [])
+    fbx.add("Material", 3, "", 1)
+    fbx.add("Texture", 4, "", 3, [name], slot="DiffuseColor", Scaling=(1 / 3, 0.5, 1))
+    fbx.add("Video", 5, "Clip", 4, [name, ("Content", [png() if embedded else b""], [])])
+    fbx.layer(
+        "UV", "ByPolygonVertex", "IndexToDirect", UV=POINTS[:6, :2], UVIndex=np.concatenate(POLYGONS) % 6
+    )
+    if not embedded:
+        save(tmp_path / "tiles.png", png())
+    assert_mapped(read_back(fbx))
+
+
+def test_blend_shapes_and_then_bones_pose_a_mesh(read_back):
+    fbx, top = Fbx(), ("Indexes", [np.arange(6, 12)], [])
+    fbx.layer("Normal", "AllSame", "Direct", Normals=[1.0, 0, 0])
+    fbx.add("Deformer", 3, "BlendShape", 2)
+    fbx.add("Deformer", 4, "BlendShapeChannel", 3, [("DeformPercent", [50.0], [])])
+    fbx.add("Geometry", 5, "Shape", 4, [top, ("Vertices", [np.tile([0, 0, 2.0], 6)], [])])
+    fbx.add("Deformer", 6, "Skin", 2)
+    unbind = np.eye(4)
+    unbind[3, 2] = -1
+    fbx.add(
+        "Deformer", 7, "Cluster", 6, [top, ("Weights", [np.ones(6)], []), ("Transform", [unbind.ravel()], [])]
+    )
+    fbx.add("Model", 8, "LimbNode", 0, Lcl_Translation=(0, 0, 4), Lcl_Rotation=(0, 0, 90))
+    fbx.link(8, 7)
+    scene = read_back(fbx)
+    assert extent(scene) == [[-2, 0, 0], [3, 3, 5]]
+    np.testing.assert_allclose(scene.parts[0].mesh.normals, [[1, 0, 0]] * 6 + [[0, 1, 0]] * 6, atol=1e-6)
+
+
+@pytest.mark.parametrize("write", [Fbx.ascii, Fbx.binary])
+def test_refusals(tmp_path, write):
+    fbx = Fbx()
+    assert_refused(tmp_path / "a.fbx", write(fbx, 6100), "FBX 6.1")
+    fbx.link(1, 1)
+    assert_refused(tmp_path / "a.fbx", write(fbx), "cycle")

@@ -1,0 +1,110 @@
+import struct
+
+import pytest
+from readers.model_files import (
+    FACES,
+    POINTS,
+    assert_block,
+    assert_mapped,
+    assert_refused,
+    corners,
+    extent,
+    face_colors,
+    load,
+    mesh_3mf,
+    model_3mf,
+    package,
+    png,
+)
+
+BLOCK = f'<object id="1">{mesh_3mf()}</object>'
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a.3mf"
+
+
+def holder(number, *children, more=""):
+    listed = "".join(f'<component objectid="{child}" {more}/>' for child in children)
+    return f'<object id="{number}" name="holder"><components>{listed}</components></object>'
+
+
+def test_components_in_another_file_are_placed_and_shared(path):
+    turn = 'p:path="/3D/Objects/one.model" transform="0 1 0 -1 0 0 0 0 1 0 0 0"'
+    build = '<item objectid="2"/><item objectid="2" transform="1 0 0 0 1 0 0 0 1 10 0 0"/>'
+    root = model_3mf(holder(2, 1, more=turn), build, 'unit="inch"')
+    scene = load(path, package(root, {"3D/Objects/one.model": model_3mf(BLOCK, "", 'unit="inch"')}))
+    assert (extent(scene), scene.units) == ([[-2, 0, 0], [10, 3, 1]], "in")
+    assert [part.name for part in scene.parts] == ["holder", "holder"]
+    assert scene.parts[0].mesh is scene.parts[1].mesh
+
+
+def test_colours_of_objects_triangles_and_mixtures(path):
+    groups = (
+        '<basematerials id="5"><base displaycolor="#0000ff"/><base displaycolor="#FF000000"/></basematerials>'
+        '<m:colorgroup id="6"><m:color color="#00FF00"/><m:color color="#FFFF00FF"/></m:colorgroup>'
+        '<m:compositematerials id="7" matid="5" matindices="0 1"><m:composite values="0.2 0.8"/>'
+        "</m:compositematerials>"
+        '<m:multiproperties id="8" pids="5 6"><m:multi pindices="0 1"/></m:multiproperties>'
+    )
+    own = {0: 'p1="0"', 1: 'pid="6" p1="0" p2="1" p3="1"', 2: 'pid="7" p1="0"', 3: 'pid="8" p1="0"'}
+    resources = f'{groups}<object id="1" pid="5" pindex="1">{mesh_3mf(lambda n: own.get(n, ""))}</object>'
+    (part,) = load(path, package(model_3mf(resources))).parts
+    assert face_colors(part) == [[0, 0, 255], *[[255, 0, 0]] * 16, [0, 255, 0], [204, 0, 51], [255, 255, 0]]
+    assert {each.alpha for each in part.mesh.materials} == {"opaque"}
+
+
+def test_textures(path):
+    places = "".join(f'<m:tex2coord u="{x / 3}" v="{y / 2}"/>' for x, y, _ in POINTS)
+    groups = (
+        '<m:texture2d id="5" path="/3D/tiles.png" tilestyleu="mirror"/>'
+        f'<m:texture2dgroup id="6" texid="5">{places}</m:texture2dgroup>'
+    )
+    mesh = mesh_3mf(lambda n: 'pid="6" p1="{}" p2="{}" p3="{}"'.format(*FACES[n]))
+    scene = load(path, package(model_3mf(f'{groups}<object id="1">{mesh}</object>'), {"3D/tiles.png": png()}))
+    assert_mapped(scene)
+    assert scene.parts[0].mesh.materials[0].texture.wrap == ("mirror", "repeat")
+
+
+def test_slicers_modifiers_are_not_drawn(path):
+    resources = BLOCK + BLOCK.replace('id="1"', 'id="2"') + holder(3, 1, 2)
+    settings = (
+        '<config><object id="3"><part id="1" subtype="normal_part"><metadata key="name" value="body"/></part>'
+        '<part id="2" subtype="modifier_part"/></object></config>'
+    )
+    scene = load(
+        path,
+        package(model_3mf(resources, '<item objectid="3"/>'), {"Metadata/model_settings.config": settings}),
+    )
+    assert_block(scene)
+    assert scene.parts[0].name == "body"
+    volume = '<volume firstid="8" lastid="19"><metadata key="volume_type" value="SupportBlocker"/></volume>'
+    settings = f'<config><object id="1">{volume}</object></config>'
+    assert len(corners(load(path, package(None, {"Metadata/Slic3r_PE_model.config": settings})))) == 8
+
+
+def test_the_unpacked_size_is_checked_first(path):
+    data = bytearray(package())
+    struct.pack_into("<I", data, data.rindex(b"PK\x01\x02") + 24, 4_000_000_000)
+    assert_refused(path, bytes(data), "when unpacked")
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (model_3mf(holder(1, 2) + holder(2, 1)), "cycle"),
+        (
+            model_3mf(BLOCK + "".join(holder(n + 1, n, n) for n in range(1, 50)), '<item objectid="50"/>'),
+            "nodes",
+        ),
+        (model_3mf(holder(1, 9)), "resource 9"),
+        (model_3mf(holder(1, 1, more='p:path="/../other.model"')), "has no other.model"),
+        (model_3mf(attributes='xmlns:b="urn:x/beamlattice/2017" requiredextensions="b"'), "beamlattice"),
+        ('<!DOCTYPE model [<!ENTITY a "b">]>' + model_3mf(), "entities"),
+        (model_3mf(build=""), "no triangles"),
+    ],
+    ids=range(7),
+)
+def test_refusals(path, model, cause):
+    assert_refused(path, package(model), cause)
