@@ -1,3 +1,53 @@
-"""Turn any 3D model into an illustration."""
+"""Turn any 3D model into an illustration.
+
+Importing this is quick: numpy and OpenGL load when a name is first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from npr_viewer.errors import GraphicsError, ModelError, ModelWarning, NprError, OutputError, SettingsError
+
+if TYPE_CHECKING:
+    from npr_viewer.api import draw, render, show
+    from npr_viewer.export.drawing import Drawing
+    from npr_viewer.export.picture import Picture
+    from npr_viewer.library import load
+    from npr_viewer.scene.scene import Scene
 
 __version__ = "0.1.0"
+__all__ = [
+    "Drawing",
+    "GraphicsError",
+    "ModelError",
+    "ModelWarning",
+    "NprError",
+    "OutputError",
+    "Picture",
+    "Scene",
+    "SettingsError",
+    "draw",
+    "load",
+    "render",
+    "show",
+]
+
+_HOMES = {
+    "Drawing": "export.drawing",
+    "draw": "api",
+    "Picture": "export.picture",
+    "Scene": "scene.scene",
+    "load": "library",
+    "render": "api",
+    "show": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'npr_viewer' has no attribute {name!r}")
+    return getattr(import_module(f"npr_viewer.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,5 +1,7 @@
 """What can go wrong. Each message is one line that is fit to show to a user."""
 
+import sys
+
 
 class NprError(Exception):
     """The base of every error that npr-viewer raises on purpose."""
@@ -23,3 +25,12 @@ class OutputError(NprError):
 
 class ModelWarning(UserWarning):
     """A model is drawn without something that it names, such as a missing texture."""
+
+
+def report(message: object) -> None:
+    """Print one line on stderr. A file's or a part's name cannot add a line or steer the terminal."""
+    print("npr-viewer:", printable(str(message)), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -1,11 +1,14 @@
 """A model: named parts, each a placed mesh."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.batch import Batch, make_batches
+from npr_viewer.scene.layout import Layout, assembled
 from npr_viewer.scene.mesh import Mesh
 
 
@@ -31,3 +34,17 @@ class Scene:
     up: Literal["y", "z"] = "y"
     units: str | None = None  # "um", "mm", "cm", "m", "in" or "ft"
     name: str = "model"
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        """The parts' meshes, merged. Welding, adjacency and normals hang on these."""
+        return make_batches([part.mesh for part in self.parts])
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The parts where the file puts them."""
+        return assembled(self.batches, np.array([part.matrix for part in self.parts]))
+
+    def __repr__(self) -> str:
+        triangles = sum(len(part.mesh.faces) for part in self.parts)
+        return f"<Scene {self.name!r}: {len(self.parts)} parts, {triangles} triangles>"

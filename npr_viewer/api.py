@@ -1,0 +1,45 @@
+"""The functions that `import npr_viewer` offers."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from npr_viewer.export.picture import Picture
+from npr_viewer.gl import context
+from npr_viewer.library import prepare
+from npr_viewer.output import make_drawing, make_picture
+from npr_viewer.settings.changes import flatten
+from npr_viewer.settings.styles import DEFAULT_STYLE, Style, resolve
+
+if TYPE_CHECKING:
+    from npr_viewer.export.drawing import Drawing
+
+Changes = Mapping[str, Any] | None
+
+
+def render(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> Picture:
+    """Draw a scene, or anything that `load` takes, as pixels and without a window.
+
+    `options` are the command's, such as `size=(1920, 1080)`, `view="iso"` or `line_width=3`.
+    `set` holds any other setting: `set={"toon.bands": 3}`.
+    """
+    settings = resolve(style, _changes(set, options))
+    context.start()
+    return make_picture(prepare(model, settings), settings)
+
+
+def draw(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> "Drawing":
+    """Draw a model as paths, for SVG and PDF. The arguments are those of `render`."""
+    settings = resolve(style, _changes(set, options))
+    return make_drawing(prepare(model, settings), settings)
+
+
+def show(model: Any = "teapot", style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> None:
+    """Open a window on a model, and return when it is closed. The arguments are those of `render`."""
+    from npr_viewer.app.window import open_window
+
+    open_window([model], style, _changes(set, options))
+
+
+def _changes(others: Changes, options: Mapping[str, Any]) -> dict[str, Any]:
+    """An option that is None is one that was not given."""
+    return {name: value for name, value in options.items() if value is not None} | flatten(others or {})

@@ -1,0 +1,1 @@
+"""Vector drawings: edges, then visibility, chains and paths. No OpenGL."""

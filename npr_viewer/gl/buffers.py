@@ -1,0 +1,91 @@
+"""A scene's geometry, textures and table of parts on the GPU."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import moderngl
+import numpy as np
+
+from npr_viewer.gl import textures
+from npr_viewer.gl.programs import Program
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.layout import Layout
+from npr_viewer.scene.mesh import Material, Texture
+from npr_viewer.settings.kinds import RGBA
+
+
+@dataclass(frozen=True)
+class Run:
+    """The faces of one material."""
+
+    material: Material
+    first: int
+    count: int
+
+
+class BatchBuffers:
+    def __init__(self, context: moderngl.Context, batch: Batch, first_part: int, crease_angle: float) -> None:
+        self.context, self.batch, self.first_part = context, batch, first_part
+        self.instances = batch.parts.shape[1]
+        vertices = batch.vertices(crease_angle)
+        self._order: Array | slice = slice(None)
+        counts = [len(vertices.faces)]
+        if len(batch.materials) > 1:
+            self._order = np.argsort(batch.face_materials, kind="stable")
+            counts = np.bincount(batch.face_materials, minlength=len(batch.materials)).tolist()
+        starts = np.cumsum([0, *counts[:-1]]).tolist()
+        self.runs = [Run(*run) for run in zip(batch.materials, starts, counts, strict=True) if run[2]]
+        if not self.runs:
+            return
+
+        columns = {
+            "in_position": ("3f", vertices.positions),
+            "in_normal": ("3f", vertices.normals),
+            "in_uv": ("2f", vertices.uvs),
+            "in_color": ("4f1", vertices.colors),
+            "in_part": ("i", None if vertices.owners is None else vertices.owners * self.instances),
+        }
+        self.attributes = {
+            name: (context.buffer(np.ascontiguousarray(data)), layout)
+            for name, (layout, data) in columns.items()
+            if data is not None
+        }
+        self._indices = context.buffer(np.ascontiguousarray(vertices.faces[self._order]))
+        self._arrays: dict[Program, moderngl.VertexArray] = {}
+
+    @cached_property
+    def planes(self) -> moderngl.Texture:
+        return textures.table(self.context, self.batch.surface.planes[self._order])
+
+    def draw(self, program: Program, run: Run) -> None:
+        if program not in self._arrays:
+            content = [(*self.attributes[name], name) for name in program.gl if name in self.attributes]
+            self._arrays[program] = self.context.vertex_array(program.gl, content, self._indices)
+        self._arrays[program].render(moderngl.TRIANGLES, 3 * run.count, 3 * run.first, self.instances)
+
+
+class SceneBuffers:
+    """Rows of the table of parts are in the batches' order, so that a mesh's instances follow each other."""
+
+    def __init__(self, context: moderngl.Context, batches: list[Batch], crease_angle: float) -> None:
+        self.context, self.crease_angle = context, crease_angle
+        starts = np.cumsum([0] + [batch.parts.size for batch in batches[:-1]]).tolist()
+        uploaded = (BatchBuffers(context, *pair, crease_angle) for pair in zip(batches, starts, strict=True))
+        self.batches = [buffers for buffers in uploaded if buffers.runs]
+        self._parts = np.concatenate([batch.parts.ravel() for batch in batches])
+        self.row_of_part = np.argsort(self._parts)
+        self._images: dict[tuple[Texture, bool], moderngl.Texture] = {}
+        self._table: tuple[object, moderngl.Texture] | None = None
+
+    def image(self, texture: Texture, with_alpha: bool) -> moderngl.Texture:
+        if (texture, with_alpha) not in self._images:
+            self._images[texture, with_alpha] = textures.image(self.context, texture, with_alpha)
+        return self._images[texture, with_alpha]
+
+    def parts(self, layout: Layout, palette: tuple[RGBA, ...]) -> moderngl.Texture:
+        if self._table is None or self._table[0] != (layout, palette):
+            rows = layout.matrices[self._parts]
+            rows[:, 3] = np.array(palette)[self._parts % len(palette)]
+            self._table = (layout, palette), textures.table(self.context, rows.reshape(-1, 4))
+        return self._table[1]

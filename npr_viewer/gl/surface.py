@@ -1,0 +1,117 @@
+"""The surface pass: shaded triangles, into the targets named "surface"."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from npr_viewer.gl import textures
+from npr_viewer.gl.buffers import BatchBuffers, Run
+from npr_viewer.gl.frame import Shot, Tile
+from npr_viewer.scene.camera import direction
+from npr_viewer.settings.models import FLAT_MODELS, MODELS
+
+FEW_FACES = 30_000  # up to here, sending the faces twice costs less than shading the hidden ones
+
+Draw = tuple[BatchBuffers, Run]
+
+
+def draw_surfaces(tile: Tile) -> None:
+    """Clear, and draw what is opaque."""
+    red, green, blue, alpha = tile.shot.settings.background.color
+    tile.targets.draw_into("surface", depth="surface").clear(red * alpha, green * alpha, blue * alpha, alpha)
+    opaque = [draw for draw in all_draws(tile.shot) if not is_glass(tile.shot, draw[1])]
+    context = tile.shot.context
+    if sum(run.count * buffers.instances for buffers, run in opaque) > FEW_FACES or len(opaque) > 8:
+        draw_runs(tile, opaque)
+        return
+    context.enable(moderngl.CULL_FACE)
+    for hidden_first in ("front", "back"):  # targets are upside down, so GL's back is the model's front
+        context.cull_face = hidden_first
+        draw_runs(tile, opaque)
+
+
+def all_draws(shot: Shot) -> list[Draw]:
+    return [(buffers, run) for buffers in shot.buffers.batches for run in buffers.runs]
+
+
+def is_glass(shot: Shot, run: Run) -> bool:
+    """Whether what is behind these faces shows through them."""
+    return (
+        run.material.alpha == "blend"
+        or shot.settings.shading.opacity < 1
+        or min(c[3] for c in shot.staging.palette) < 1
+    )
+
+
+def draw_runs(
+    tile: Tile,
+    draws: Iterable[Draw],
+    shader: str = "surface/surface.frag",
+    mask_all: bool = False,
+    **extra: Any,
+) -> None:
+    """`extra` holds defines, in capitals, and uniforms. `mask_all` treats blended alpha as a mask."""
+    shot, settings = tile.shot, tile.shot.settings
+    defines, uniforms = shot.once(_look)
+    defines = defines | {name: value for name, value in extra.items() if name.isupper()}
+    uniforms = uniforms | extra
+    for buffers, run in draws:
+        material, has = run.material, buffers.attributes
+        texture = material.texture if "in_uv" in has else None
+        program = shot.programs.get(
+            "surface/surface.vert",
+            shader,
+            MERGED="in_part" in has,
+            COLORED="in_color" in has,
+            TEXTURED=texture is not None,
+            MASKED=material.alpha == "mask" or (mask_all and material.alpha == "blend"),
+            **defines,
+        )
+        colored = material.color is not None or texture is not None or "in_color" in has
+        values = {
+            "u_first_part": buffers.first_part,
+            "u_first_face": run.first,
+            "u_material": (*(material.color or (1, 1, 1)), material.opacity),
+            "u_own_color": colored and settings.shading.color is None,
+            "u_cutoff": material.cutoff,
+            "u_blended": material.alpha == "blend",
+        }
+        if texture is not None:
+            values["u_texture"] = shot.buffers.image(texture, material.alpha != "opaque")
+            values["u_uv_scale"] = textures.uv_scale(texture)
+        if settings.shading.model in FLAT_MODELS:
+            values["u_planes"] = buffers.planes
+        buffers.draw(tile.use(program, **uniforms | values), run)
+
+
+def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
+    """The defines and uniforms that the settings give."""
+    settings, toon = shot.settings, shot.settings.toon
+    number = MODELS.index(settings.shading.model)
+    breaks, tones = toon.steps()
+    bands = 0 if toon.ramp else len(tones)
+    lights = [
+        (*(direction(*angles) if angles else (0, 0, 0)), strength)
+        for angles, strength in zip(settings.light.directions, settings.light.strengths(), strict=True)
+    ]
+    defines: dict[str, int] = {
+        "NORMAL_OUTLINE": settings.outline.mode == "normal",
+        "PLANES": shot.switchable or settings.shading.model in FLAT_MODELS,
+    }
+    if not shot.switchable:
+        plain = toon.highlight == toon.rim == 0
+        defines |= {"SHADER": number, "LIGHT_COUNT": len(lights), "BAND_COUNT": bands, "PLAIN_TOON": plain}
+    unread = shot.parts  # for samplers that this model does not read
+    return defines, {
+        "u_shader": number,
+        "u_lights": np.array(lights),
+        "u_light_count": len(lights),
+        "u_band_count": bands,
+        "u_band_breaks": np.array(breaks),
+        "u_band_tones": np.array(tones),
+        "u_opacity": settings.shading.opacity,
+        "u_ramp": textures.ramp(shot.context, toon.ramp) if toon.ramp else unread,
+        "u_planes": unread,
+    }

@@ -1,0 +1,136 @@
+"""The camera, and the default framing.
+
+The eye always looks at the model's centre, from outside its bounding sphere. Zooming and aiming
+magnify and shift the picture, as a view camera's lens does. So nothing is ever behind the eye or cut
+by the near plane, and a pan or a zoom leaves the perspective alone.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from pyrr import matrix44
+
+from npr_viewer.scene.arrays import Array, bounds, in_chunks
+from npr_viewer.scene.layout import Layout
+from npr_viewer.settings.tree import Settings
+
+Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # turns a Y-up vector into its Z-up twin
+DEPTH_REACH = 2.0  # the near and far planes, in radii from the centre: room for a ground shadow
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Matrices act on column vectors. Pixel coordinates start at the picture's top left corner."""
+
+    size: tuple[int, int]
+    view: tuple[float, float]  # azimuth and elevation, in degrees
+    up: str
+    fov: float | None  # the angle that the bounding sphere fills; None for parallel projection
+    centre: Array  # the bounding sphere, on the stage
+    radius: float
+    target: Array  # the point on the stage that is in the middle of the picture
+    scale: float  # pixels to one stage unit, at the depth of the centre
+
+    @cached_property
+    def axes(self) -> Array:
+        """(3, 3): the rows are right, up and toward the eye, on the stage."""
+        azimuth, elevation = self.view
+        axes = np.array(
+            [direction(azimuth + 90, 0), direction(azimuth, elevation + 90), direction(*self.view)]
+        )
+        return axes @ Z_UP.T if self.up == "z" else axes
+
+    @cached_property
+    def distance(self) -> float:
+        """From the eye to the centre."""
+        return self.radius / math.sin(math.radians((self.fov or 30) / 2))
+
+    @cached_property
+    def eye(self) -> Array:
+        """Homogeneous, on the stage: a direction (w = 0) under parallel projection."""
+        if self.fov is None:
+            return np.append(self.axes[2], 0.0)
+        return np.append(self.centre + self.distance * self.axes[2], 1.0)
+
+    @cached_property
+    def view_matrix(self) -> Array:
+        """From the stage to view space, where the eye is at the origin and looks down −z."""
+        eye = self.centre + self.distance * self.axes[2]
+        return matrix44.create_look_at(eye, self.centre, self.axes[1], dtype=float).T
+
+    @cached_property
+    def depth_range(self) -> tuple[float, float]:
+        """The distances of the near and far planes."""
+        reach = DEPTH_REACH * self.radius
+        return max(self.distance - reach, (self.distance - self.radius) / 2), self.distance + reach
+
+    @cached_property
+    def shift(self) -> Array:
+        """Where the target appears: right and up from the centre, in stage units at the centre's depth."""
+        x, y, z = self.axes @ (self.target - self.centre)
+        return np.array([x, y]) * (self.distance / max(self.distance - z, 1e-9) if self.fov else 1)
+
+    def projection(self, x: float, y: float, width: float, height: float) -> Array:
+        """From view space to clip space, for a rectangle of the picture. Its top row is at clip y = −1."""
+        near, far = self.depth_range
+        left, right = self.shift[0] + (np.array([x, x + width]) - self.size[0] / 2) / self.scale
+        top, bottom = self.shift[1] - (np.array([y, y + height]) - self.size[1] / 2) / self.scale
+        if self.fov is None:
+            return matrix44.create_orthogonal_projection(left, right, top, bottom, near, far, float).T
+        window = np.array([left, right, top, bottom]) * near / self.distance
+        return matrix44.create_perspective_projection_from_bounds(*window, near, far, float).T
+
+    def project(self, points: Array) -> Array:
+        """Stage points (n, 3) as pixel x, pixel y and depth. Depth is 0..1, and linear across the picture."""
+        matrix = self.projection(0, 0, *self.size) @ self.view_matrix
+        clip = points @ matrix[:, :3].T + matrix[:, 3]
+        return (clip[..., :3] / clip[..., 3:] + 1) / 2 * (*self.size, 1)
+
+    def panned(self, right: float, down: float) -> "Camera":
+        """With the picture moved by so many pixels."""
+        depth = 1 - self.axes[2] @ (self.target - self.centre) / self.distance if self.fov else 1
+        return replace(
+            self, target=self.target + (down * self.axes[1] - right * self.axes[0]) * depth / self.scale
+        )
+
+    def zoomed(self, factor: float, x: float, y: float) -> "Camera":
+        """Magnified about a pixel, which stays where it is."""
+        right, down = x - self.size[0] / 2, y - self.size[1] / 2
+        return replace(self.panned(-right, -down), scale=self.scale * factor).panned(right, down)
+
+
+def direction(azimuth: float, elevation: float) -> tuple[float, float, float]:
+    """A unit vector with Y up: (0, 0) is +Z and (90, 0) is +X. Right angles give exact zeros."""
+    a, e = math.radians(azimuth), math.radians(elevation)
+    x, y, z = math.sin(a) * math.cos(e), math.sin(e), math.cos(a) * math.cos(e)
+    return round(x, 15), round(y, 15), round(z, 15)
+
+
+def frame(layout: Layout, settings: Settings, up: str) -> Camera:
+    """The camera that `settings` ask for. By default the model fills the picture, up to the margin."""
+    shot, size = settings.camera, settings.image.size
+    fov = None if shot.ortho else shot.fov
+    camera = Camera(size, shot.view, shot.up or up, fov, layout.centre, layout.radius, layout.centre, 1.0)
+    low, high = extent(layout, camera)
+    room = np.array(size) - 2 * shot.margin * min(size)
+    scale = float((room / np.maximum(high - low, 1e-3 * layout.radius)).min())
+    if shot.target is None:
+        target = layout.centre + (low + high) / 2 @ camera.axes[:2]
+    else:
+        target = (layout.from_file @ (*shot.target, 1))[:3]
+    return replace(camera, target=target, scale=scale * shot.zoom)
+
+
+def extent(layout: Layout, camera: Camera) -> Array:
+    """(2, 2): the corners of the rectangle that the model appears in, in the units of `Camera.shift`."""
+    axes, offset = camera.axes.astype(np.float32), (camera.axes @ camera.centre).astype(np.float32)
+    points, corners = layout.points, []
+
+    def measure(columns: slice) -> None:
+        seen = axes @ points[:, columns] - offset[:, None]
+        corners.append(bounds((seen[:2] / (1 - seen[2] / camera.distance) if camera.fov else seen[:2]).T))
+
+    in_chunks(measure, points.shape[1])
+    return bounds(np.vstack(corners))

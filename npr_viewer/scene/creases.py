@@ -1,0 +1,60 @@
+"""Which edges of a surface are sharp, and which faces are flat on purpose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from npr_viewer.scene.arrays import Array, components, gather
+from npr_viewer.scene.surface import Surface
+
+# Lengths are in units of Mesh.positions, in which a mesh is between 1 and 2 long.
+LONG_FACE = 0.03  # a shorter face is too small to show a smear
+COPLANAR = np.cos(np.radians(0.1))
+BULGE = 0.025  # two flats meet in a crease if rounding them would lift them by this much
+STRAY_LENGTH = 0.2  # a shorter crease with a loose end is noise...
+STRAY_COSINE = np.cos(np.radians(80))  # ...unless it is mostly as sharp as this
+
+
+@dataclass(frozen=True, eq=False)
+class Creases:
+    sharp: Array  # bool (E,), for each of Surface.edges
+    flat_widths: Array | None  # (F,): the width of the flat region that a face lies in, else 0
+
+
+def find_creases(surface: Surface, angle: float) -> Creases:
+    """Edges that bend by more than `angle` degrees, less a scan's noise, plus bends between wide flats."""
+    sharp = surface.cosines < np.cos(np.radians(angle)) - 1e-6
+    sharp[_stray(surface, np.flatnonzero(sharp))] = False
+    widths = _flat_widths(surface)
+    if widths is not None and angle < 90:
+        bend = np.arccos(np.clip(surface.cosines, -1, 1))
+        sharp |= np.minimum(*widths.take(surface.edge_faces)) * bend / 8 > BULGE
+    return Creases(sharp, widths)
+
+
+def _stray(surface: Surface, edges: Array) -> Array:
+    """Those of `edges` in short, blunt chains that end in the middle of a smooth surface."""
+    half_edges, count = surface.edges[0, edges], len(surface.points)
+    start, end = surface.ends(half_edges)
+    degree = np.bincount(np.concatenate([start, end, *surface.ends(surface.borders)]), minlength=count)
+    chain = components(count, start, end).take(start)
+    lengths = surface.lengths(half_edges)
+    loose = np.bincount(chain, (degree[start] == 1) | (degree[end] == 1)) > 0
+    length = np.bincount(chain, lengths)
+    blunt = np.bincount(chain, lengths * surface.cosines[edges]) > length * STRAY_COSINE
+    return edges[(loose & blunt & (length < STRAY_LENGTH))[chain]]
+
+
+def _flat_widths(surface: Surface) -> Array | None:
+    """A region of several coplanar faces, some of them long, is about 2·area/perimeter wide."""
+    long = surface.spans > LONG_FACE
+    if not long.any():
+        return None
+    count, (left, right) = len(long), surface.edge_faces
+    near = np.flatnonzero(gather(long, left) | gather(long, right))
+    inside = surface.cosines[near] > COPLANAR
+    region = components(count, left[near[inside]], right[near[inside]])
+    rim = np.concatenate([surface.edges[:, near[~inside]].ravel(), surface.borders])
+    perimeter = np.bincount(region[rim // 3], surface.lengths(rim), count)
+    width = 2 * np.bincount(region, surface.areas, count) / np.maximum(perimeter, LONG_FACE)
+    return np.where(np.bincount(region, minlength=count) > 1, width, 0).astype(np.float32).take(region)

@@ -1,0 +1,62 @@
+"""Normals for a surface that has none: smooth across blunt edges, split at creases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from npr_viewer.scene.arrays import Array, components, gather, in_chunks, renumber, unit
+from npr_viewer.scene.creases import Creases
+from npr_viewer.scene.surface import Surface, following
+
+
+@dataclass(frozen=True, eq=False)
+class Wedges:
+    """A wedge is the corners around one point that no crease parts. It has one normal."""
+
+    faces: Array  # int32 (F, 3): the wedge of each corner
+    points: Array  # (W,): the point of each wedge
+    normals: Array  # float32 (W, 3), on the side from which the faces look anticlockwise
+
+
+def find_wedges(surface: Surface, creases: Creases) -> Wedges:
+    faces, points = _split_at_creases(surface, creases.sharp)
+    weights = surface.angles  # Thürmer and Wüthrich 1998: the result does not depend on the triangulation
+    if creases.flat_widths is not None:
+        weights = weights * _flat_faces_win(surface, creases.flat_widths, faces, len(points))
+    sums = np.zeros((3, len(points)), np.float32)
+    for start in range(0, len(faces), 1 << 16):
+        rows = slice(start, start + (1 << 16))
+        for index, weight in zip(faces[rows].T.astype(np.intp, "C"), weights[rows].T.copy(), strict=True):
+            for axis in range(3):
+                np.add.at(sums[axis], index, weight * surface.planes[rows, axis])
+    normals = np.empty((len(points), 3), np.float32)
+    in_chunks(lambda rows: np.copyto(normals[rows], unit(sums.T[rows])), len(points))
+    return Wedges(faces, points, normals)
+
+
+def _split_at_creases(surface: Surface, sharp: Array) -> tuple[Array, Array]:
+    """Most points are one wedge, and keep their number. Those on a crease or a border get new ones."""
+    count, point_of = len(surface.points), surface.faces.ravel()
+    parted = np.zeros(count, bool)
+    parted[np.concatenate(surface.ends(np.concatenate([surface.edges[0, sharp], surface.borders])))] = True
+    at_parted = gather(parted, point_of)
+    corners = np.flatnonzero(at_parted)
+    if len(corners) == 0:
+        return surface.faces, np.arange(count, dtype=np.int32)
+
+    links = []
+    for own, other in (surface.edges, surface.edges[::-1]):
+        joined = np.flatnonzero(gather(at_parted, own) & ~sharp)
+        links.append(np.searchsorted(corners, [own[joined], following(other[joined])]))
+    leaders, wedge = renumber(components(len(corners), *np.hstack(links).astype(np.int32)))
+    faces = surface.faces.copy()
+    faces.ravel()[corners] = count + wedge
+    return faces, np.concatenate([np.arange(count, dtype=np.int32), point_of[corners[leaders]]])
+
+
+def _flat_faces_win(surface: Surface, flat_widths: Array, faces: Array, count: int) -> Array:
+    """Beside a wide flat, a fillet's narrow facets get no say: their tilt would smear across the flat."""
+    widest = np.full(count, 1e-9, np.float32)
+    np.maximum.at(widest, faces.ravel(), flat_widths.repeat(3))
+    own = np.maximum(flat_widths, 2 * surface.areas / np.maximum(surface.spans, 1e-9))
+    return np.clip(2 * own[:, None] / widest.take(faces), 1e-2, 1) ** 4

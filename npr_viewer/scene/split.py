@@ -1,0 +1,57 @@
+"""A part for each connected piece, for an assembly that was saved as one mesh."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from npr_viewer.scene.arrays import Array, components
+from npr_viewer.scene.mesh import Mesh, build_mesh
+from npr_viewer.scene.scene import Part, Scene
+from npr_viewer.scene.surface import Surface, weld
+
+
+def split(scene: Scene) -> Scene:
+    """Instances still share their pieces. A part that is in one piece keeps its name."""
+    pieces = {mesh: _pieces(mesh) for mesh in dict.fromkeys(part.mesh for part in scene.parts)}
+    parts = []
+    for part in scene.parts:
+        own = pieces[part.mesh]
+        if len(own) < 2:
+            parts.append(part)
+        else:
+            parts += [Part(f"{part.name} {n}", mesh, part.matrix) for n, mesh in enumerate(own, 1)]
+    return replace(scene, parts=tuple(parts))
+
+
+def _pieces(mesh: Mesh) -> list[Mesh]:
+    surface = weld(mesh.positions, mesh.faces)
+    piece = _piece_of_faces(surface)
+    order = np.argsort(piece, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(piece[order])) + 1)
+    if len(groups) < 2:
+        return [mesh]
+    result = []
+    for rows in groups:
+        used, faces = np.unique(surface.corners[rows], return_inverse=True)
+        normals, uvs, colors = (None if x is None else x[used] for x in (mesh.normals, mesh.uvs, mesh.colors))
+        source = rows if surface.source is None else surface.source[rows]
+        result.append(
+            build_mesh(
+                mesh.positions[used],
+                faces.reshape(-1, 3),
+                normals=normals,
+                uvs=uvs,
+                colors=colors,
+                materials=mesh.materials,
+                face_materials=None if mesh.face_materials is None else mesh.face_materials[source],
+            )
+        )
+    return [piece for piece in result if piece is not None]
+
+
+def _piece_of_faces(surface: Surface) -> Array:
+    """Solids that only touch at a corner stay apart; sheets that share a point on their borders join."""
+    faces, (start, _) = surface.borders // 3, surface.ends(surface.borders)
+    count = len(surface.faces)
+    joined = components(count + len(surface.points), surface.pieces[faces], count + start)
+    return joined.take(surface.pieces)

@@ -1,0 +1,32 @@
+"""Everything that one picture is made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from npr_viewer.scene.camera import Camera
+from npr_viewer.scene.layout import Layout
+from npr_viewer.scene.polylines import Polylines
+from npr_viewer.scene.scene import Scene
+from npr_viewer.settings.kinds import RGBA
+from npr_viewer.settings.tree import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Staging:
+    scene: Scene
+    layout: Layout  # of the scene's parts: its own, or one in which they are moved or hidden
+    camera: Camera
+    settings: Settings
+    # Lines on the stage that are drawn whatever the outline is, by the name of their pen in `lines`.
+    marks: Mapping[str, Polylines] = field(default_factory=dict)
+
+    @property
+    def line_width(self) -> float:
+        """In pixels."""
+        return self.settings.outline.pixels(self.camera.size)
+
+    @property
+    def palette(self) -> tuple[RGBA, ...]:
+        """Part i has colour i modulo the length, wherever it does not keep the file's own colours."""
+        shading = self.settings.shading
+        return (shading.color,) if shading.color else shading.palette

@@ -1,0 +1,43 @@
+"""What `npr-viewer info` says about a model."""
+
+from typing import Any
+
+import numpy as np
+
+from npr_viewer.scene.arrays import CHUNK, dot
+from npr_viewer.scene.scene import Scene
+
+
+def summary(scene: Scene) -> dict[str, Any]:
+    """Every instance counts. Sizes are in the file's axes and units, to the six digits that float32 holds."""
+    stage_unit = 1 / scene.layout.from_file[0, 0]
+    area = 0.0
+    for batch in scene.batches:
+        for mesh, parts in zip(batch.meshes, batch.parts, strict=True):
+            linear = scene.layout.matrices[parts, :3, :3]
+            metrics, counts = _distinct(linear.transpose(0, 2, 1) @ linear)
+            for start in range(0, len(mesh.faces), CHUNK):
+                a, b, c = mesh.positions.take(mesh.faces[start : start + CHUNK].T, axis=0).astype(float)
+                u, v = b - a, c - a
+                for metric, count in zip(metrics, counts, strict=True):
+                    mu = u @ metric
+                    squares = dot(mu, u) * dot(v @ metric, v) - dot(mu, v) ** 2
+                    area += count * np.sqrt(np.maximum(squares, 0)).sum() / 2
+    parts = [{"name": part.name, "triangles": len(part.mesh.faces)} for part in scene.parts]
+    return {
+        "triangles": sum(len(part.mesh.faces) for part in scene.parts),
+        "parts": parts,
+        "size": [float(f"{x * stage_unit:.6g}") for x in np.diff(scene.layout.box, axis=0)[0]],
+        "area": float(f"{float(area) * float(stage_unit) * float(stage_unit):.6g}"),
+        "up": scene.up,
+        "units": scene.units,
+    }
+
+
+def _distinct(metrics: Any) -> tuple[Any, Any]:
+    """Instances that differ by a rigid motion have one metric, and so one area."""
+    if len(metrics) == 1:
+        return metrics, [1]
+    scale = max(np.abs(metrics).max(), 1e-300)
+    _, first, counts = np.unique((metrics / scale).round(9), axis=0, return_index=True, return_counts=True)
+    return metrics[first], counts

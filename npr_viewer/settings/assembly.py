@@ -1,0 +1,12 @@
+"""The exploded view."""
+
+from npr_viewer.settings.kinds import File, Number, Unless
+from npr_viewer.settings.schema import section, setting
+
+
+@section
+class Assembly:
+    """The exploded view and the manual."""
+
+    explode: float = setting(0, Number(0, 1), "0 is assembled, 1 fully apart", "explode")
+    plan: str | None = setting("auto", Unless("auto", File()), "an edited assembly plan", "plan")

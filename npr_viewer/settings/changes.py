@@ -1,0 +1,63 @@
+"""Changing settings by dotted key, with a message for each mistake."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from npr_viewer.errors import SettingsError
+from npr_viewer.settings.kinds import nearest
+from npr_viewer.settings.tree import OPTIONS, SPECS, Settings
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """`settings` with other values. A key is dotted, or an option's name; a mapping stands for a section."""
+    for name, value in flatten(changes).items():
+        key = full_key(name)
+        try:
+            settings = _replaced(settings, key, SPECS[key].kind.parse(value))
+        except ValueError as error:
+            raise SettingsError(f"{name} cannot be {value!r}: {error}") from None
+    return settings
+
+
+def _replaced(group: Any, key: str, value: Any) -> Any:
+    name, _, rest = key.partition(".")
+    return replace(group, **{name: _replaced(getattr(group, name), rest, value) if rest else value})
+
+
+def checked(settings: Settings) -> Settings:
+    """`settings`, if those that depend on each other agree."""
+    breaks, tones = settings.toon.steps()
+    if len(tones) != len(breaks) + 1:
+        raise SettingsError(f"toon.tones needs {len(breaks) + 1} values, one more than toon.breaks")
+    if list(breaks) != sorted(breaks):
+        raise SettingsError("toon.breaks must rise from first to last")
+    if len(settings.light.strengths()) != len(settings.light.directions):
+        raise SettingsError(
+            f"light.intensities needs one value for each light ({len(settings.light.directions)})"
+        )
+    return settings
+
+
+def differences(settings: Settings, base: Settings) -> dict[str, Any]:
+    """The changes that turn `base` into `settings`."""
+    return {key: settings.get(key) for key in SPECS if settings.get(key) != base.get(key)}
+
+
+def flatten(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for name, value in changes.items():
+        flat.update(
+            flatten(value, f"{prefix}{name}.") if isinstance(value, Mapping) else {f"{prefix}{name}": value}
+        )
+    return flat
+
+
+def full_key(name: str) -> str:
+    key = name.strip().lower().replace("-", "_")
+    key = OPTIONS.get(key, key)
+    if key not in SPECS:
+        same_ending = [known for known in SPECS if known.endswith(f".{key}")]
+        hint = f"did you mean {same_ending[0]!r}?" if same_ending else nearest(key, [*SPECS, *OPTIONS])
+        raise SettingsError(f"there is no setting {name!r}: {hint}")
+    return key

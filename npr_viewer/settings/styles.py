@@ -1,0 +1,90 @@
+"""Styles: the presets that ship with the package, and settings that users save as TOML."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from npr_viewer.errors import SettingsError
+from npr_viewer.settings.changes import changed, checked, flatten, full_key
+from npr_viewer.settings.kinds import File, nearest
+from npr_viewer.settings.models import MODELS
+from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
+
+PRESETS = Path(__file__).parent / "presets"
+DEFAULT_STYLE = "toon"
+VERSION = 1
+
+Style = str | os.PathLike[str]
+
+
+@cache
+def style_names() -> tuple[str, ...]:
+    """The presets: those named after a shading model in u_shader order, then the others by name."""
+    names = sorted(path.stem for path in PRESETS.glob("*.toml"))
+    return tuple(sorted(names, key=lambda name: MODELS.index(name) if name in MODELS else len(MODELS)))
+
+
+def describe_styles() -> list[dict[str, str]]:
+    return [{"name": name, "about": _read(PRESETS / f"{name}.toml")["about"]} for name in style_names()]
+
+
+def resolve(style: Style = DEFAULT_STYLE, changes: Mapping[str, Any] | None = None) -> Settings:
+    """A preset or a settings file, with changes on top."""
+    path = Path(style)
+    is_file = path.suffix.lower() == ".toml" or isinstance(style, os.PathLike)
+    return checked(changed(_load(path) if is_file else _preset(str(style)), changes or {}))
+
+
+def to_toml(settings: Settings) -> str:
+    """Every value is written, so the file keeps its look when a preset or a default changes."""
+    import tomli_w
+
+    data: dict[str, Any] = {"version": VERSION}
+    for key, spec in SPECS.items():
+        *groups, name = key.split(".")
+        table, value = data, settings.get(key)
+        for group in groups:
+            table = table.setdefault(group, {})
+        table[name] = spec.kind.dump(str(Path(value).absolute()) if _names_file(key, value) else value)
+    return tomli_w.dumps(data)
+
+
+@cache
+def _preset(name: str) -> Settings:
+    if name.lower() not in style_names():
+        raise SettingsError(f"there is no style {name!r}: {nearest(name, style_names())}")
+    return _load(PRESETS / f"{name.lower()}.toml")
+
+
+def _load(path: Path) -> Settings:
+    data = _read(path)
+    try:
+        version = data.pop("version", VERSION)
+        if str(version) not in (f"{VERSION}", f"{VERSION}.0"):
+            raise SettingsError(f"version is {version!r}, and this npr-viewer reads version {VERSION}")
+        data.pop("about", None)
+        base = _preset(str(data.pop("style"))) if "style" in data else DEFAULTS
+        settings = changed(base, data)
+        keys = [key for key in map(full_key, flatten(data)) if _names_file(key, settings.get(key))]
+        return changed(settings, {key: path.parent / settings.get(key) for key in keys})
+    except SettingsError as error:
+        raise SettingsError(f"{path}: {error}") from None
+
+
+def _names_file(key: str, value: Any) -> bool:
+    kind = SPECS[key].kind
+    return value is not None and isinstance(getattr(kind, "kind", kind), File)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: a TOML file must be saved as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path}: not valid TOML: {error}") from None

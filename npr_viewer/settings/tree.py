@@ -1,0 +1,175 @@
+"""Every setting, declared once. Flags, TOML keys, the reference page and uniforms derive from this."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from npr_viewer.settings import models
+from npr_viewer.settings.assembly import Assembly
+from npr_viewer.settings.drafting import Drafting
+from npr_viewer.settings.kinds import (
+    RGBA,
+    Angles,
+    Choice,
+    Color,
+    Number,
+    Numbers,
+    Several,
+    Size,
+    Switch,
+    Unless,
+)
+from npr_viewer.settings.lines import Lines
+from npr_viewer.settings.schema import Spec, section, setting
+
+VIEWS = {
+    "front": (0.0, 0.0),
+    "back": (180.0, 0.0),
+    "left": (-90.0, 0.0),
+    "right": (90.0, 0.0),
+    "top": (0.0, 90.0),
+    "bottom": (0.0, -90.0),
+    "iso": (45.0, 35.264),
+}
+OUTLINES = ("hull", "normal", "edges", "lines", "none")
+MOST_LIGHTS = 4
+
+
+@section
+class Image:
+    """The picture's size and smoothness."""
+
+    size: tuple[int, int] = setting("1600x1200", Size(), "in pixels", "size")
+    aa: str = setting("fast", Choice("off", "fast", "best"), "anti-aliasing", "aa")
+
+
+@section
+class View:
+    """Where the camera stands."""
+
+    view: tuple[float, float] = setting([35, 24], Angles(VIEWS), "azimuth and elevation, in degrees", "view")
+    ortho: bool = setting(False, Switch(), "parallel projection", "ortho")
+    fov: float = setting(30, Number(1, 150), "the angle of view across the model, in degrees", "fov")
+    zoom: float = setting(1, Number(0.001, 10000), "magnifies the default framing", "zoom")
+    target: tuple[float, float, float] | None = setting(
+        "auto", Unless("auto", Numbers("X,Y,Z", 3, 3)), "the point in the middle of the picture", "target"
+    )
+    up: str | None = setting("auto", Unless("auto", Choice("y", "z")), "the axis that points up", "up")
+    margin: float = setting(
+        0.08, Number(0, 0.45), "around the model, as a share of the picture's shorter side"
+    )
+
+
+@section
+class Model:
+    """How the file's triangles are taken."""
+
+    split: bool = setting(False, Switch(), "make a part of each connected piece", "split")
+    crease_angle: float = setting(35, Number(0, 180), "edges that bend by more degrees than this are sharp")
+
+
+@section
+class Shading:
+    """How surfaces are coloured."""
+
+    model: str = setting("toon", Choice(*models.MODELS), "the shading function")
+    color: RGBA | None = setting("auto", Unless("auto", Color()), "overrides the model's colours", "color")
+    palette: tuple[RGBA, ...] = setting(
+        "#ffa24d", Several(Color(), 64), "for parts that the file gives no colour, in turn"
+    )
+    opacity: float = setting(1, Number(0, 1), "of every surface")
+    fill: bool = setting(True, Switch(), "false leaves surfaces unpainted; they still hide lines")
+
+
+@section
+class Light:
+    """The lights. They turn with the camera."""
+
+    directions: tuple[Any, ...] = setting(
+        [-35, 35],
+        Several(Angles({"eye": ()}), MOST_LIGHTS),
+        "a light, relative to the camera; up to four",
+        "light",
+    )
+    intensities: tuple[float, ...] | None = setting(
+        "auto",
+        Unless("auto", Numbers("A,B,...", 1, MOST_LIGHTS, Number(0, 10))),
+        "of each light; by default they share 1 equally",
+    )
+
+    def strengths(self) -> tuple[float, ...]:
+        """One intensity for each light."""
+        return self.intensities or (1 / len(self.directions),) * len(self.directions)
+
+
+@section
+class Outline:
+    """The line around the model."""
+
+    mode: str = setting("hull", Choice(*OUTLINES), "how outlines are made", "outline")
+    width: float | None = setting(
+        "auto",
+        Unless("auto", Number(0, 500)),
+        "in output pixels; by default it grows with the picture",
+        "line_width",
+    )
+    weight: float = setting(
+        4.5, Number(0, 100), "the default width, in thousandths of the picture's shorter side"
+    )
+    color: RGBA = setting("#000000", Color(), "the ink")
+    threshold: float = setting(0.2, Number(0, 1), "`normal` inks the surface where n·v is below this")
+
+    def pixels(self, size: tuple[int, int]) -> float:
+        """The line width in a picture of this size."""
+        return max(self.weight * min(size) / 1000, min(self.weight, 1)) if self.width is None else self.width
+
+
+@section
+class Background:
+    """What is behind the model."""
+
+    color: RGBA = setting("#fbf7ef", Color(), "a colour, or `transparent`", "background")
+
+
+@section
+class Settings:
+    """A shot (the sections in SHOT) and a look (all the others). A style is a look."""
+
+    image: Image = Image()
+    camera: View = View()
+    model: Model = Model()
+    assembly: Assembly = Assembly()
+    drafting: Drafting = Drafting()
+
+    shading: Shading = Shading()
+    light: Light = Light()
+    outline: Outline = Outline()
+    lines: Lines = Lines()
+    background: Background = Background()
+    flat: models.Flat = models.Flat()
+    phong: models.Phong = models.Phong()
+    toon: models.Toon = models.Toon()
+    cool_warm: models.CoolWarm = models.CoolWarm()
+    gooch: models.Gooch = models.Gooch()
+    cel: models.Cel = models.Cel()
+    plastic: models.Plastic = models.Plastic()
+    facets: models.Facets = models.Facets()
+
+    def get(self, key: str) -> Any:
+        """The value of a dotted key."""
+        return attrgetter(key)(self)
+
+
+def _specs(group: Any, prefix: str = "") -> Iterator[tuple[str, Spec]]:
+    for item in fields(group):
+        if "spec" in item.metadata:
+            yield prefix + item.name, item.metadata["spec"]
+        else:
+            yield from _specs(getattr(group, item.name), f"{prefix}{item.name}.")
+
+
+SHOT = ("image", "camera", "model", "assembly", "drafting")
+DEFAULTS = Settings()
+SPECS = dict(_specs(DEFAULTS))
+OPTIONS = {spec.option: key for key, spec in SPECS.items() if spec.option}

@@ -1,0 +1,36 @@
+// The lights, in view space.
+uniform int u_light_count;
+uniform vec4 u_lights[MOST_LIGHTS]; // xyz: toward the light, or zero for a light at the eye; w: intensity
+
+#ifdef LIGHT_COUNT
+#define EACH_LIGHT(i) for (int i = 0; i < LIGHT_COUNT; ++i)
+#else
+#define EACH_LIGHT(i) for (int i = 0; i < u_light_count; ++i)
+#endif
+
+vec3 toward_light(int i, vec3 v) {
+    return u_lights[i].xyz == vec3(0.0) ? v : u_lights[i].xyz;
+}
+
+float intensity(int i) {
+    return u_lights[i].w;
+}
+
+float dot0(vec3 a, vec3 b) {
+    return max(dot(a, b), 0.0);
+}
+
+// (v·r)^s, on the lit side alone.
+float phong_lobe(vec3 n, vec3 l, vec3 v, float s) {
+    return dot(n, l) > 0.0 ? pow(max(dot(v, reflect(-l, n)), 1e-6), s) : 0.0;
+}
+
+// Σ I_i n·l and Σ I_i (v·r)^s (Phong 1975).
+vec2 phong_sums(vec3 n, vec3 v, float s) {
+    vec2 sums = vec2(0.0);
+    EACH_LIGHT(i) {
+        vec3 l = toward_light(i, v);
+        sums += intensity(i) * vec2(dot0(n, l), phong_lobe(n, l, v, s));
+    }
+    return sums;
+}

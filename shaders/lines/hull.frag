@@ -1,0 +1,61 @@
+// The back faces, inflated on screen. All of them but a strip outside each contour edge is hidden
+// behind the front faces, so only that strip is drawn.
+#include "lib/frame.glsl"
+
+uniform sampler2D u_color;
+uniform sampler2D u_depth;
+uniform float u_width;
+
+flat in vec4 g_line;
+flat in vec4 g_span;
+out vec4 o_color;
+
+const float STEEPEST = 8.0; // a greater change of depth from one sample to the next is a jump, not a slope
+const float LEAN = 1.0;     // the strip leans back from its edge by this slope
+const float LEAST_GAP = 1.5, FULL_GAP = 5.0; // in line widths: between these drops, a line tapers
+
+float depth_at(vec2 at) {
+    float depth = texelFetch(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)), 0).r;
+    return depth < 1.0 ? depth_in_samples(depth) : 1e9;
+}
+
+// The depth that the surface beside an edge would have if it went on to the edge. On a slope that is
+// the edge's own depth, however steep the slope, so a seam or a small bump draws no line.
+float depth_behind(vec2 edge, vec2 outward) {
+    vec2 at = floor(edge + outward) + 0.5, way = step(0.0, outward) * 2.0 - 1.0;
+    float here = depth_at(at);
+    vec2 rise = vec2(depth_at(at + vec2(way.x, 0.0)), depth_at(at + vec2(0.0, way.y))) - here;
+    return here - max(dot(clamp(rise, -STEEPEST, STEEPEST) * way, at - edge), 0.0);
+}
+
+void main() {
+    vec2 at = gl_FragCoord.xy, along = g_line.zw, outward = vec2(-along.y, along.x);
+    float t = clamp(dot(at - g_line.xy, along), 0.0, g_span.x);
+    vec2 edge = g_line.xy + t * along;
+    float edge_depth = depth_in_samples(mix(g_span.y, g_span.z, t / max(g_span.x, 1e-6)));
+    float side = dot(at - edge, outward), away = distance(at, edge);
+
+    float gap = depth_behind(edge, outward) - edge_depth;
+    float width = u_width * clamp((gap / u_width - LEAST_GAP) / (FULL_GAP - LEAST_GAP), 0.0, 1.0);
+    float clear = depth_at(at) - edge_depth - LEAN * away;
+    float ink;
+    if (u_smooth) {
+        // The line starts half a sample inside the edge, so that its ramp hides the surface's staircase.
+        float beyond = away - abs(side); // how far past an end of the edge
+        float inner = side < 0.75 && beyond < 0.02 ? clamp(side + 1.0, 0.0, 1.0) : 0.0;
+        float outer = side > -0.25 ? clamp(clear, 0.0, 1.0) : 0.0;
+        ink = min(max(inner, outer), clamp(width - (side < 0.0 && beyond < 0.02 ? 0.0 : away), 0.0, 1.0));
+    } else {
+        ink = float(side > -0.25 && clear > 0.0 && away < width);
+    }
+#ifdef MASKED
+    if (g_span.w > 0.0) {
+        float inside = min(depth_at(edge - outward), depth_at(edge - 2.0 * outward));
+        if (inside > edge_depth + 0.5 * gap || inside >= 1e9) ink = 0.0;
+    }
+#endif
+    if (ink <= 0.0) discard;
+    vec4 under = texelFetch(u_color, ivec2(at), 0);
+    o_color = mix(under, vec4(u_outline_color.rgb, 1.0), ink * u_outline_color.a);
+    gl_FragDepth = 1.0 - ink; // where strips overlap, the depth test keeps the one with the most ink
+}

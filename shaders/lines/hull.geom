@@ -1,0 +1,38 @@
+// A rectangle along the outer side of a contour edge, with room for its round ends.
+#include "lib/frame.glsl"
+
+layout(points) in;
+layout(triangle_strip, max_vertices = 4) out;
+
+uniform float u_width; // in samples
+
+in vec3 v_start[];
+in vec3 v_end[];
+in float v_masked[];
+flat out vec4 g_line;  // the start, and the unit vector toward the end
+flat out vec4 g_span;  // the length, the depths at the start and the end, and whether it is masked
+
+void main() {
+    vec3 start = v_start[0], span = v_end[0] - start;
+    float reach = u_width + 0.5;
+    if (dot(span.xy, span.xy) < 1e-8) return;
+    vec2 along = normalize(span.xy), outward = vec2(-along.y, along.x);
+
+    // Keep what is near the tile: far outside it, floats are too coarse.
+    vec2 rate = 1.0 / (span.xy + vec2(equal(span.xy, vec2(0.0))) * 1e-12);
+    vec2 t0 = (-reach - start.xy) * rate, t1 = (u_tile_size + reach - start.xy) * rate;
+    vec2 enter = min(t0, t1), leave = max(t0, t1);
+    float from = max(max(enter.x, enter.y), 0.0), to = min(min(leave.x, leave.y), 1.0);
+    if (from > to) return;
+    start += from * span;
+    span *= to - from;
+
+    float size = length(span.xy);
+    for (int corner = 0; corner < 4; ++corner) {
+        vec2 offset = along * (corner < 2 ? -reach : size + reach) + outward * ((corner & 1) == 0 ? -1.0 : reach);
+        gl_Position = tile_to_clip(start.xy + offset);
+        g_line = vec4(start.xy, along);
+        g_span = vec4(size, start.z, start.z + span.z, v_masked[0]);
+        EmitVertex();
+    }
+}

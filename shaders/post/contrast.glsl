@@ -1,0 +1,12 @@
+uniform sampler2D u_color;
+
+const float VISIBLE_STEP = 0.035;
+
+vec4 color_at(ivec2 at) {
+    return texelFetch(u_color, clamp(at, ivec2(0), textureSize(u_color, 0) - 1), 0);
+}
+
+float contrast(vec4 a, vec4 b) {
+    vec4 d = abs(a - b);
+    return max(max(d.r, d.g), max(d.b, d.a));
+}

@@ -1,0 +1,53 @@
+// Morphological anti-aliasing (Reshetov 2009): follow a hard step to its two ends, take the straight
+// line that the staircase stands for, and blend by the area that the line cuts from this sample.
+// A step that fades out and does not end, as a filtered band or a texture does, is left alone.
+#include "post/contrast.glsl"
+
+out vec4 o_color;
+
+// Where the step ends in one direction. x: how far away. y: +1 if the other colour comes over to this
+// side there, -1 if this one crosses to the other side, and 0 if it does neither or turns a real corner.
+vec2 find_end(ivec2 at, ivec2 along, ivec2 across, vec4 own, vec4 other) {
+    vec4 a, b;
+    float height = contrast(own, other);
+    int steps = 1;
+    for (; steps <= REACH; ++steps) {
+        a = color_at(at + steps * along);
+        b = color_at(at + steps * along + across);
+        if (max(contrast(a, own), contrast(b, other)) > 0.4 * height) break;
+        own = a;
+        other = b;
+    }
+    bool lost = contrast(a, other) < 0.25 * height, won = contrast(b, own) < 0.25 * height;
+    vec4 beyond = color_at(at + steps * along + (lost ? -across : 2 * across));
+    bool corner = contrast(beyond, lost ? other : own) < 0.25 * height && steps > 2;
+    return vec2(float(steps) - 0.5, corner ? 0.0 : float(lost) - float(won));
+}
+
+void main() {
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    vec4 own = color_at(at);
+    vec4 n = color_at(at + ivec2(0, -1)), s = color_at(at + ivec2(0, 1));
+    vec4 w = color_at(at + ivec2(-1, 0)), e = color_at(at + ivec2(1, 0));
+    vec4 falling = color_at(at + ivec2(1, 1)) - color_at(at + ivec2(-1, -1));
+    vec4 rising = color_at(at + ivec2(1, -1)) - color_at(at + ivec2(-1, 1));
+    bool level = contrast(s + falling, n + rising) >= contrast(e + falling, w - rising);
+
+    ivec2 across = level ? ivec2(0, 1) : ivec2(1, 0), along = across.yx;
+    vec4 before = level ? n : w, other = level ? s : e;
+    if (contrast(own, before) > contrast(own, other)) {
+        across = -across;
+        other = before;
+    }
+    float height = contrast(own, other);
+    bool stepped = height >= VISIBLE_STEP;
+    // Without a step, ask for an impossible match: both searches then end at once.
+    vec4 sought = stepped ? own : vec4(-9.0), beside = stepped ? other : vec4(-9.0);
+    vec2 one = find_end(at, along, across, sought, beside), two = find_end(at, -along, across, sought, beside);
+
+    vec2 near = one.x < two.x ? one : two, far = one.x < two.x ? two : one;
+    float share = near.x / (near.x + far.x);
+    float cut = 0.5 * (near.y == far.y ? near.y * (1.0 - 2.0 * share) : mix(near.y, far.y, share));
+    if (near.x + far.x < 2.5 && max(near.y, far.y) > 0.0) cut = max(cut, 0.17); // the line crosses this sample
+    o_color = mix(own, other, stepped ? max(cut, 0.0) : 0.0);
+}

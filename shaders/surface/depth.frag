@@ -1,0 +1,6 @@
+// Depth alone.
+#include "surface/material.glsl"
+
+void main() {
+    material();
+}

@@ -1,0 +1,29 @@
+// A surface's own colour, and whether it is there at all. For fragment shaders.
+uniform vec4 u_material;  // its colour and opacity
+uniform bool u_own_color; // false where the part's palette colour stands in
+uniform float u_cutoff;
+
+flat in vec4 v_part_color;
+#ifdef TEXTURED
+uniform sampler2D u_texture;
+in vec2 v_uv;
+#endif
+#ifdef COLORED
+in vec4 v_color;
+#endif
+
+// Straight alpha. Discards what an alpha mask cuts away.
+vec4 material() {
+    vec4 color = u_material;
+#ifdef TEXTURED
+    vec4 texel = texture(u_texture, v_uv);
+    color *= vec4(texel.rgb / max(texel.a, 1e-3), texel.a);
+#endif
+#ifdef COLORED
+    color *= v_color;
+#endif
+#ifdef MASKED
+    if (color.a < u_cutoff) discard;
+#endif
+    return u_own_color ? color : vec4(v_part_color.rgb, color.a);
+}

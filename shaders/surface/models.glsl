@@ -1,0 +1,140 @@
+// The shading models. Vectors are unit vectors in view space, and colours are as displayed.
+#include "lib/lights.glsl"
+#include "lib/steps.glsl"
+#include "surface/choice.glsl"
+
+struct Surface {
+    vec3 position;
+    vec3 n;        // on the side that is seen
+    vec3 v;        // toward the eye
+    vec3 color;
+    vec2 gouraud;  // Phong's sums, blended from the vertices
+    vec3 face;     // the triangle's own normal, the same all over it
+    vec3 anchor;   // the point of the triangle's plane that is nearest the model's centre
+};
+
+uniform float u_band_breaks[MOST_BANDS];
+uniform float u_band_tones[MOST_BANDS];
+uniform sampler2D u_ramp;
+#ifdef BAND_COUNT
+const int u_band_count = BAND_COUNT;
+#else
+uniform int u_band_count; // 0 where there is a ramp
+#endif
+
+vec3 shade_none(Surface s) {
+    return u_flat_color.rgb;
+}
+
+vec3 phong_color(vec3 color, vec2 sums) {
+    return color * (u_phong_ambient + u_phong_diffuse * sums.x) + u_phong_specular * sums.y;
+}
+
+// k_a·I_a + Σ I_i (k_d n·l + k_s (v·r)^s)
+vec3 shade_phong(Surface s) {
+    return phong_color(s.color, phong_sums(s.n, s.v, u_phong_shininess));
+}
+
+vec3 shade_gouraud(Surface s) {
+    return phong_color(s.color, s.gouraud);
+}
+
+vec3 toon_tone(float NoL) {
+    if (u_band_count == 0) {
+        int last = textureSize(u_ramp, 0).x - 1;
+        vec3 stepped = texelFetch(u_ramp, ivec2(clamp(int(NoL * float(last + 1)), 0, last), 0), 0).rgb;
+        return u_smooth ? texture(u_ramp, vec2(NoL, 0.5)).rgb : stepped;
+    }
+    float tone = u_band_tones[0], sharp = sharpness(NoL);
+    for (int band = 1; band < u_band_count; ++band)
+        tone += (u_band_tones[band] - u_band_tones[band - 1]) * soft_step(u_band_breaks[band - 1], NoL, sharp);
+    return vec3(tone);
+}
+
+// ambient + diffuse, with n·l banded
+vec3 shade_toon(Surface s) {
+    vec3 tone = vec3(0.0);
+    float white = 0.0;
+    EACH_LIGHT(i) {
+        vec3 l = toward_light(i, s.v);
+        float NoL = dot(s.n, l);
+        tone += intensity(i) * toon_tone(NoL);
+#ifndef PLAIN_TOON
+        float highlight = u_toon_highlight * soft_step(1.0 - u_toon_highlight_size, dot(s.n, normalize(l + s.v)));
+        float rim = u_toon_rim * (1.0 - soft_step(u_toon_rim_size, dot(s.n, s.v))) * soft_step(0.0, NoL);
+        white = max(white, max(highlight, rim));
+#endif
+    }
+    return mix(s.color * mix(u_toon_ambient.rgb, vec3(1.0), tone), vec3(1.0), white);
+}
+
+// (1 + n·l)/2, averaged over the lights
+float warmth(Surface s) {
+    float sum = 0.0;
+    EACH_LIGHT(i) sum += intensity(i) * dot(s.n, toward_light(i, s.v));
+    return clamp((1.0 + sum) / 2.0, 0.0, 1.0);
+}
+
+vec3 shade_cool_warm(Surface s) {
+    return mix(u_cool_warm_cool.rgb, u_cool_warm_warm.rgb, warmth(s));
+}
+
+// Gooch, Gooch, Shirley and Cohen 1998
+vec3 shade_gooch(Surface s) {
+    vec3 cool = vec3(0.0, 0.0, u_gooch_blue) + u_gooch_alpha * s.color;
+    vec3 warm = vec3(u_gooch_yellow, u_gooch_yellow, 0.0) + u_gooch_beta * s.color;
+    float highlight = u_gooch_specular * phong_sums(s.n, s.v, u_gooch_shininess).y;
+    return mix(mix(cool, warm, warmth(s)), vec3(1.0), min(highlight, 1.0));
+}
+
+// Diffuse in two bins, and specular in two. Any one light can put a point in the upper bin.
+vec3 shade_cel(Surface s) {
+    float NoL = -1.0, VoR = -1.0;
+    EACH_LIGHT(i) {
+        vec3 l = toward_light(i, s.v);
+        if (intensity(i) > 0.0) {
+            NoL = max(NoL, dot(s.n, l));
+            VoR = max(VoR, dot(s.v, reflect(-l, s.n)));
+        }
+    }
+    vec3 diffuse = s.color * mix(u_cel_shadow.rgb, vec3(1.0), soft_step(u_cel_threshold, NoL));
+    float edge = pow(max(u_cel_highlight_threshold, 1e-6), 1.0 / u_cel_shininess);
+    return mix(diffuse, u_cel_highlight.rgb, soft_step(edge, VoR) * u_cel_highlight.a * step(0.0, NoL));
+}
+
+// C·(Ka·ambient + Kd·diffuse) + Ks·(n·h)^(1/roughness) (Upstill 1990)
+vec3 shade_plastic(Surface s) {
+    vec2 sums = vec2(0.0);
+    EACH_LIGHT(i) {
+        vec3 l = toward_light(i, s.v);
+        float NoH = max(dot(s.n, normalize(l + s.v + 1e-9)), 1e-6);
+        sums += intensity(i) * vec2(dot0(s.n, l), pow(NoH, 1.0 / u_plastic_roughness));
+    }
+    return s.color * (u_plastic_ka * u_plastic_ambient + u_plastic_kd * sums.x) + u_plastic_ks * sums.y;
+}
+
+vec3 facet_color(vec3 color, vec2 sums) {
+    return color * (u_facets_ambient + u_facets_diffuse * sums.x) + u_facets_specular * sums.y;
+}
+
+// Point lights that dim as 1/distance, at full strength on the near side of the bounding sphere.
+vec3 shade_warnock(Surface s) {
+    vec3 v = toward_eye(s.anchor);
+    vec2 sums = vec2(0.0);
+    EACH_LIGHT(i) {
+        vec3 light = u_sphere.xyz + toward_light(i, vec3(0.0, 0.0, 1.0)) * u_facets_distance * u_sphere.w;
+        vec3 l = normalize(light - s.anchor);
+        float dimming = (u_facets_distance - 1.0) * u_sphere.w / distance(light, s.anchor);
+        sums += intensity(i) * dimming * vec2(dot0(s.face, l), phong_lobe(s.face, l, v, u_facets_shininess));
+    }
+    return facet_color(s.color, sums);
+}
+
+vec3 shade_newell(Surface s) {
+    return facet_color(s.color, phong_sums(s.face, toward_eye(s.anchor), u_facets_shininess));
+}
+
+vec3 shade(Surface s) {
+    SHADE_BY_MODEL // one line for each name in MODELS: if (u_shader == MODEL_X) return shade_x(s);
+    return s.color;
+}
