@@ -40,21 +40,29 @@ def read(source: Source) -> Scene:
         return [(each, _matrix(each)) for each in (*node.iterfind("node"), *shared) if each is not None]
 
     up = root.findtext("asset/up_axis", "").strip().upper()
-    placed = list(walk([(scene, turning((0, 0, 1), 90 if up == "X_UP" else 0))], children))
+    placed = list(
+        walk(
+            [(scene, turning((0, 0, 1), 90 if up == "X_UP" else 0))],
+            children,
+            lambda node: len(_instances(node)),
+        )
+    )
     meshes = _Meshes(document, dict(placed))
     parts = []
     for node, matrix in placed:
-        for instance in node:
-            if instance.tag in ("instance_geometry", "instance_controller"):
-                mesh, in_place = meshes.of(instance)
-                name = node.get("name") or node.get("id") or source.path.stem
-                parts += [Part(name, mesh, np.eye(4) if in_place else matrix)] if mesh else []
-        limits.PARTS.check(len(parts))
+        for instance in _instances(node):
+            mesh, in_place = meshes.of(instance)
+            name = node.get("name") or node.get("id") or source.path.stem
+            parts += [Part(name, mesh, np.eye(4) if in_place else matrix)] if mesh else []
     if not parts:
         raise no_surface(meshes.points)
     unit = root.find("asset/unit")
     metres = 1 if unit is None else float(values(unit.get("meter") or "1")[0])
     return Scene(tuple(parts), up="z" if up == "Z_UP" else "y", units=unit_name(metres))
+
+
+def _instances(node: Element) -> list[Element]:
+    return [each for each in node if each.tag in ("instance_geometry", "instance_controller")]
 
 
 def _matrix(node: Element) -> Array:

@@ -24,8 +24,9 @@ _ROOT = Node("Model", [0])
 
 def read(source: Source) -> Scene:
     file = _File(source)
-    placed = list(walk(file.children(_ROOT), file.children))
-    limits.PARTS.check(sum(len(file.linked(model, "Geometry")) for model, _ in placed))
+    placed = list(
+        walk(file.children(_ROOT), file.children, lambda model: len(file.linked(model, "Geometry")))
+    )
     world = dict(placed)
     meshes: dict[tuple[Node, ...], Mesh | None] = {}
     parts = []

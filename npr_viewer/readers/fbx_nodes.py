@@ -60,6 +60,8 @@ class Node:
     def array(self) -> Array:
         value = self.values[0] if self.values else np.empty(0, np.int64)
         if isinstance(value, _Packed):
+            if self.name == "PolygonVertexIndex":
+                limits.TRIANGLES.check(value.count // 3)
             size, data = value.count * np.dtype(value.kind).itemsize, value.data
             try:
                 unpacked = zlib.decompressobj().decompress(data, size + 1) if value.deflated else data
@@ -79,7 +81,7 @@ def load(source: Source) -> Node:
             raise ModelError("the file is cut off") from None
     with open_text(source.path) as file:
         text = file.read()
-    if not re.search(r"(?m)^\s*(FBXHeaderExtension|Objects):", text):
+    if not re.search(r"(?m)^[ \t]*(FBXHeaderExtension|Objects):", text):
         raise ModelError("this is not an FBX file")
     return _ascii(text)
 

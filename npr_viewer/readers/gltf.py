@@ -67,6 +67,7 @@ class _Nodes:
             document.json["nodes"] = [{"mesh": n} for n in range(len(document.json.get("meshes", [])))]
         nodes = document.json["nodes"]
         limits.NODES.check(len(nodes))
+        limits.PARTS.check(sum("mesh" in node for node in nodes))
         defaults = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
         self._local = trs(
             *(
@@ -93,7 +94,11 @@ class _Nodes:
             shown = (index for index, flag in zip(indices, flags, strict=True) if flag.get("visible", True))
             return self._placed(list(shown))
 
-        return list(walk(visible(roots), lambda index: visible(self._children(index))))
+        def parts(index: int) -> int:
+            node = document.item("nodes", index)
+            return _copies(document, node) if "mesh" in node else 0
+
+        return list(walk(visible(roots), lambda index: visible(self._children(index)), parts))
 
     def joints(self, skin: Json) -> Array:
         """The matrices that take a skin's vertices to where its joints stand."""
@@ -143,7 +148,6 @@ class _Meshes:
         self.points = 0
         self._drawn = {index: self._primitives(index) for index in {node["mesh"] for node in users}}
         sizes = {index: sum(map(self._triangles, primitives)) for index, primitives in self._drawn.items()}
-        limits.PARTS.check(sum(_copies(document, node) for node in users))
         limits.TRIANGLES.check(sum(_copies(document, node) * sizes[node["mesh"]] for node in users))
         self._draco = document.draco(chain(*self._drawn.values()), sum(sizes.values()))
 

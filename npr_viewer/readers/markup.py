@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from npr_viewer.errors import ModelError
+from npr_viewer.readers import limits
 from npr_viewer.readers.text import numbers
 from npr_viewer.scene.arrays import Array
 
@@ -17,16 +18,33 @@ def parse(
     end: Callable[[str], object] | None = None,
     text: Callable[[str], object] | None = None,
 ) -> None:
+    depth = fed = 0
+
     def refuse(*_: object) -> None:
         raise ModelError("its XML declares entities, which a model has no use for")
 
+    def opened(name: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > limits.NESTING.most:
+            raise limits.NESTING.error()
+        start(name, attributes)
+
+    def closed(name: str) -> None:
+        nonlocal depth
+        depth -= 1
+        if end:
+            end(name)
+
     parser = expat.ParserCreate()
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, text
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = opened, closed, text
     parser.EntityDeclHandler = refuse
     try:
         for chunk in chunks:
             parser.Parse(chunk, False)
+            fed += len(chunk)
+            limits.LINE.check(fed - parser.CurrentByteIndex)  # expat holds an unfinished tag whole
     except expat.ExpatError as error:
         raise ModelError(f"its XML is damaged ({error})") from error
     try:

@@ -59,7 +59,9 @@ def _header(file: TextIO) -> tuple[str, int, int, int]:
     """The keyword's prefix, the numbers of vertices and faces, and the number of the next line."""
     text = ""
     for number, line in enumerate(iter(lambda: file.readline(limits.LINE.most), ""), 2):
-        text = " ".join([*text.split(), *line.partition("#")[0].split()])
+        if not (words := line.partition("#")[0].split()):
+            continue
+        text = " ".join([*text.split(), *words])
         if match := _HEADER.fullmatch(text):
             return (match[1] or "").upper(), int(match[2]), int(match[3]), number
         if re.match(r"(?i)\w*OFF BINARY|\w*(4N?OFF)", text):

@@ -141,42 +141,57 @@ def named(meshes: Iterable[tuple[str, Mesh | None]]) -> tuple[Part, ...]:
 
 
 def survey(
-    roots: Iterable[Node], children: Callable[[Node], Sequence[tuple[Node, Array]]]
-) -> tuple[dict[Node, Sequence[tuple[Node, Array]]], dict[Node, int]]:
-    """Each node's children, and its number of instances from there down. Refuses cycles and excess.
+    roots: Sequence[Node],
+    children: Callable[[Node], Sequence[tuple[Node, Array]]],
+    parts: Callable[[Node], int],
+) -> dict[Node, Sequence[tuple[Node, Array]]]:
+    """Each node's children, unless there is a cycle or too much. `parts` counts a node's own.
 
     Nodes may be shared, so a small file can describe billions: they are counted before any is made.
     """
     below: dict[Node, Sequence[tuple[Node, Array]]] = {}
-    sizes: dict[Node, int] = {}
-    depths: dict[Node, int] = {}
-    pending = [(node, False) for node in roots]
-    while pending:
-        node, finished = pending.pop()
-        if finished:
-            sizes[node] = 1 + sum(sizes[child] for child, _ in below[node])
-            depths[node] = 1 + max((depths[child] for child, _ in below[node]), default=0)
-            limits.NESTING.check(depths[node])
-            limits.NODES.check(sizes[node])
-        elif node not in below:
-            below[node] = children(node)
-            pending += [(node, True), *((child, False) for child, _ in below[node])]
-        elif node not in sizes:
-            raise ModelError("its hierarchy has a cycle: something contains itself")
-    return below, sizes
+    totals: dict[Node, tuple[int, int, int]] = {}  # the nodes, parts and levels from a node down
+    trail: list[tuple[Node | None, Iterator[Node], list[int]]] = []
+    node: Node | None
+    node, rest, sums = None, iter(roots), [0, 0, 0]
+    while True:
+        child = next(rest, None)
+        if child is None:
+            if node is None:
+                return below
+            totals[node], child = (sums[0], sums[1], sums[2] + 1), node
+            node, rest, sums = trail.pop()
+        elif child not in below:
+            trail.append((node, rest, sums))
+            limits.NESTING.check(len(trail))
+            below[child] = children(child)
+            node, rest, sums = child, (each for each, _ in below[child]), [1, parts(child), 0]
+            continue
+        elif child not in totals:
+            raise cycle()
+        nodes, made, levels = totals[child]
+        sums[:] = sums[0] + nodes, sums[1] + made, max(sums[2], levels)
+        limits.PARTS.check(sums[1])
+        limits.NODES.check(sums[0])
+        limits.NESTING.check(levels)
 
 
 def walk(
-    roots: Sequence[tuple[Node, Array]], children: Callable[[Node], Sequence[tuple[Node, Array]]]
+    roots: Sequence[tuple[Node, Array]],
+    children: Callable[[Node], Sequence[tuple[Node, Array]]],
+    parts: Callable[[Node], int] = lambda _: 0,
 ) -> Iterator[tuple[Node, Array]]:
     """Every instance of every node, depth first, with its matrix from the root."""
-    below, sizes = survey((node for node, _ in roots), children)
-    limits.NODES.check(sum(sizes[node] for node, _ in roots))
+    below = survey([node for node, _ in roots], children, parts)
     stack = list(reversed(roots))
     while stack:
         node, matrix = stack.pop()
         yield node, matrix
         stack += [(child, matrix @ local) for child, local in reversed(below[node])]
+
+
+def cycle() -> ModelError:
+    return ModelError("its hierarchy has a cycle: something contains itself")
 
 
 def no_surface(points: int) -> ModelError:

@@ -33,6 +33,7 @@ class Triangulation:
         if len(counts) == 0 or counts.min() == counts.max() == 3:
             return
         counts = counts.astype(np.int64)
+        limits.CORNERS.check(int(counts.max()))
         made = np.maximum(counts - 2, 0)
         limits.TRIANGLES.check(int(made.sum()))
         starts, slots = np.cumsum(counts) - counts, np.cumsum(made) - made

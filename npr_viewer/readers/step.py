@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.readers import gltf, isolated, limits
+from npr_viewer.readers import gltf, isolated
 from npr_viewer.readers.gltf_data import Document, Json
-from npr_viewer.readers.parts import survey
+from npr_viewer.readers.parts import cycle, survey
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import open_text
 from npr_viewer.readers.transforms import scaling
@@ -68,9 +68,10 @@ def _check_assembly(text: str) -> None:
     anywhere = np.eye(4)
     for whole, part in _USE.findall(text):
         uses.setdefault(int(whole), []).append((int(part), anywhere))
-    used = {part for parts in uses.values() for part, _ in parts}
-    sizes = survey(list(uses), lambda product: uses.get(product, []))[1]
-    limits.NODES.check(sum(sizes[product] for product in uses.keys() - used))
+    tops = uses.keys() - {part for parts in uses.values() for part, _ in parts}
+    reached = survey(list(tops), lambda whole: uses.get(whole, []), lambda each: int(each not in uses))
+    if uses.keys() - reached:
+        raise cycle()
 
 
 def _unlinked(entity: str) -> str:

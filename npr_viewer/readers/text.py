@@ -57,11 +57,13 @@ def parsed(file: TextIO, parse: Callable[["Lines"], Result], line: int = 1) -> I
 
 def _block(file: TextIO) -> bytes:
     """Whole lines, the last of which is not continued."""
-    pieces, length = [file.read(_BLOCK)], 0
-    while len(pieces) == 1 or pieces[-1].rstrip(" \t\n").endswith("\\") or pieces[-1].isspace():
+    text, ending = file.read(_BLOCK), file.readline(limits.LINE.most + 1)
+    pieces, length = [text + ending], len(ending)
+    while length <= limits.LINE.most and pieces[-1].removesuffix("\n").rstrip(" \t").endswith("\\"):
         pieces.append(file.readline(limits.LINE.most + 1))
         length += len(pieces[-1])
-        limits.LINE.check(length)
+        limits.CONTINUED.check(len(pieces))
+    limits.LINE.check(length)
     return "".join(pieces).replace("\xa0", " ").replace("\ufeff", "").encode()  # left by pasting and joining
 
 
@@ -73,7 +75,8 @@ def numbers(text: bytes) -> Array | None:
     if not text or text.isspace():
         return np.empty(0, np.int64)
     try:
-        plain = None if any(letter in text for letter in b"eEnN") else _plain_numbers(text)
+        general = any(letter in text for letter in b"eEnN") or (len(text) < 1000 and b"." in text)
+        plain = None if general else _plain_numbers(text)
         return np.fromstring(text, np.float64, sep=" ") if plain is None else plain
     except ValueError:
         return None
@@ -152,10 +155,14 @@ class Lines:
 
     def numbers(self, lines: Array) -> Array:
         """All the words of `lines`, which must be numbers."""
-        values = numbers(self._selected(lines))
-        if values is None or len(values) != self.counts[lines].sum():
-            raise self._bad_word(lines)
+        values = self._numbers(lines)
+        if values is None:
+            raise self._bad_line(lines, "numbers", self._numbers)
         return values
+
+    def _numbers(self, lines: Array) -> Array | None:
+        values = numbers(self._selected(lines))
+        return None if values is None or len(values) != self.counts[lines].sum() else values
 
     def table(self, lines: Array, least: int, most: int, fill: float = 0) -> Array:
         """A row for each line, of as many columns as the longest has, within `least` and `most`."""
@@ -168,6 +175,12 @@ class Lines:
 
     def index_groups(self, lines: Array) -> Array:
         """The words of `lines`, such as 7, 7/8, 7//9 and 7/8/9, as rows. A missing number is 0."""
+        values = self._index_groups(lines)
+        if values is None:
+            raise self._bad_line(lines, "indices", self._index_groups)
+        return values
+
+    def _index_groups(self, lines: Array) -> Array | None:
         text = self._selected(lines)
         words = expected = self.counts[lines].sum()
         sizes = None
@@ -182,7 +195,7 @@ class Lines:
             or len(values) != expected
             or (values.dtype.kind == "f" and (values % 1 != 0).any())
         ):
-            raise self._bad_word(lines, re.compile(rb"[-+]?\d+(/[-+]?\d*){0,2}"))
+            return None
         return (values[:, None] if sizes is None else rows(values, sizes, 3, 0)).astype(np.int64, copy=False)
 
     def error(self, line: int, cause: str) -> ModelError:
@@ -198,13 +211,15 @@ class Lines:
             return self._text[starts[0] : ends[0]].tobytes()
         return self._text[_within(starts, ends, len(self._text))].tobytes()
 
-    def _bad_word(self, lines: Array, form: re.Pattern[bytes] | None = None) -> ModelError:
-        for line in lines:
-            for word in self._text[self._starts[line] : self._ends[line]].tobytes().split():
-                if not form.fullmatch(word) if form else b"/" in word or numbers(word) is None:
-                    kind = "an index" if form else "a number"
-                    return self.error(line, f"{word[:40].decode(errors='replace')!r} is not {kind}")
-        return self.error(lines[0], "the numbers from here on cannot be read")
+    def _bad_line(self, lines: Array, kind: str, read: Callable[[Array], Array | None]) -> ModelError:
+        """Halve `lines`, which `read` fails on, down to the first one that is at fault."""
+        while len(lines) > 1:
+            first, second = np.array_split(lines, 2)
+            lines = first if read(first) is None else second
+        text = " ".join(
+            self._data[self._starts[lines[0]] : self._ends[lines[0]]][:80].decode(errors="replace").split()
+        )
+        return self.error(lines[0], f"expected {kind} in {text!r}")
 
 
 def rows(values: Array, counts: Array, most: int, fill: float) -> Array:

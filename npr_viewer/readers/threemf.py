@@ -55,14 +55,19 @@ class _Package:
         root = self._model(self._root)
         meshes: dict[_Key, Mesh | None] = {}
         parts = []
-        for (key, name), matrix in walk(self._placed(self._root, root.build, ""), self._components):
+        for (key, name), matrix in walk(
+            self._placed(self._root, root.build, ""), self._components, self._parts
+        ):
             if key not in meshes:
                 meshes[key] = self._mesh(key)
             if mesh := meshes[key]:
                 scale = self._model(key[0]).metres / root.metres
                 parts.append(Part(name or f"object {key[1]}", mesh, matrix * [scale, scale, scale, 1]))
-                limits.PARTS.check(len(parts))
         return Scene(tuple(parts), up="z", units=unit_name(root.metres))
+
+    def _parts(self, node: tuple[_Key, str]) -> int:
+        (path, number), _ = node
+        return int(bool(self._model(path).resource(number).triangles))
 
     def _components(self, node: tuple[_Key, str]) -> list[tuple[tuple[_Key, str], Array]]:
         (path, number), name = node

@@ -95,6 +95,7 @@ class Model:
             self._references += 1
             limits.NODES.check(self._references)
             (self.build if name == "item" else self._current.components).append(_reference(attributes))
+            limits.PARTS.check(len(self.build))
         elif name == "beamlattice":
             self.has_beams = True
         elif name == "model":

@@ -238,7 +238,10 @@ def test_a_texture_past_the_limit_is_refused_before_it_is_decoded(path, gltf):
         (lambda g: g.json["accessors"][0].update(count=90_000_000), "more than its buffer view holds"),
         (lambda g: g.json["accessors"][1].update(count=4_000_000_000), "limit of 100,000,000 triangles"),
         (lambda g: g.json.update(nodes=[*({"children": [n + 1]} for n in range(2000)), g.node]), "nesting"),
-        (lambda g: g.json.update(nodes=[*({"children": [n + 1] * 2} for n in range(60)), g.node]), "nodes"),
+        (
+            lambda g: g.json.update(nodes=[*({"children": [n + 1] * 2} for n in range(60)), g.node]),
+            "100,000 parts",
+        ),
     ],
 )
 def test_refusals(path, gltf, change, cause):

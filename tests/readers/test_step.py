@@ -68,7 +68,7 @@ def test_doubling_assemblies_are_counted_before_they_are_made(path):
         step.place(outer, inner, 0)
         step.place(outer, inner, 1)
         inner = outer
-    assert_refused(path, step.text(), "nodes in its hierarchy")
+    assert_refused(path, step.text(), "100,000 parts")
 
 
 def test_a_cut_off_file_and_a_missing_extra(path, monkeypatch):

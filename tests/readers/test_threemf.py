@@ -96,15 +96,17 @@ def test_the_unpacked_size_is_checked_first(path):
         (model_3mf(holder(1, 2) + holder(2, 1)), "cycle"),
         (
             model_3mf(BLOCK + "".join(holder(n + 1, n, n) for n in range(1, 50)), '<item objectid="50"/>'),
-            "nodes",
+            "100,000 parts",
         ),
         (model_3mf(holder(1, 9)), "resource 9"),
         (model_3mf(holder(1, 1, more='p:path="/../other.model"')), "has no other.model"),
         (model_3mf(attributes='xmlns:b="urn:x/beamlattice/2017" requiredextensions="b"'), "beamlattice"),
         ('<!DOCTYPE model [<!ENTITY a "b">]>' + model_3mf(), "entities"),
         (model_3mf(build=""), "no triangles"),
+        (model_3mf("<a>" * 2000), "nesting"),
+        (model_3mf(attributes=f"a={chr(97) * 18_000_000!r}"), "XML tag"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_refusals(path, model, cause):
     assert_refused(path, package(model), cause)
