@@ -74,7 +74,7 @@ def draw_runs(
             "u_first_part": buffers.first_part,
             "u_first_face": run.first,
             "u_material": (*(material.color or (1, 1, 1)), material.opacity),
-            "u_own_color": colored and settings.shading.color is None,
+            "u_own_color": colored and not shot.staging.recolors,
             "u_cutoff": material.cutoff,
             "u_blended": material.alpha == "blend",
         }

@@ -30,3 +30,8 @@ class Staging:
         """Part i has colour i modulo the length, wherever it does not keep the file's own colours."""
         shading = self.settings.shading
         return (shading.color,) if shading.color else shading.palette
+
+    @property
+    def recolors(self) -> bool:
+        """Whether the palette overrides the file's colours and textures."""
+        return self.settings.shading.recolor or self.settings.shading.color is not None

@@ -76,8 +76,9 @@ class Shading:
     model: str = setting("toon", Choice(*models.MODELS), "the shading function")
     color: RGBA | None = setting("auto", Unless("auto", Color()), "overrides the model's colours", "color")
     palette: tuple[RGBA, ...] = setting(
-        "#ffa24d", Several(Color(), 64), "for parts that the file gives no colour, in turn"
+        "#ffa24d", Several(Color(), 1_000_000), "for parts that the file gives no colour, in turn"
     )
+    recolor: bool = setting(False, Switch(), "use the palette for parts that have a colour too")
     opacity: float = setting(1, Number(0, 1), "of every surface")
     fill: bool = setting(True, Switch(), "false leaves surfaces unpainted; they still hide lines")
 
