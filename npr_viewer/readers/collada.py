@@ -187,13 +187,9 @@ class _Meshes:
         normals, colors = attribute("NORMAL", [0, 1, 2]), attribute("COLOR", [0, 1, 2])
         if skin and normals:
             normals = skin.corner_normals(normals, faces)
-        colors = (
-            Indexed(rgba(colors.values, 1), colors.indices)
-            if colors and look.material.color is None
-            else None
-        )
+        colors = colors and Indexed(rgba(colors.values, 1), colors.indices)
         uvs = attribute("TEXCOORD", [0, 1]) if look.material.texture else None
-        return look.surface(positions, faces, slice(None), uvs, normals=normals, colors=colors)
+        return look.surface(positions, faces, slice(None), uvs, normals, colors)
 
     def _inputs(self, primitive: Element) -> Iterator[tuple[Element, int]]:
         for each in primitive.iterfind("input"):

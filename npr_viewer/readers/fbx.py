@@ -179,19 +179,14 @@ class _File:
             skin = Skin(len(positions), matrices, np.concatenate(vertices), chosen, shares, rest)
             positions, normals = skin.positions(positions), normals and skin.corner_normals(normals, faces)
         colors = _layer(geometry["LayerElementColor"], "Colors", "ColorIndex", 4, places)
+        colors = colors and Indexed(rgba(colors.values[:, :3], 1), colors.indices)
         slots = _layer(geometry["LayerElementMaterial"], "Materials", "", 1, places)
         surfaces = []
         for slot, rows in groups(slots.values[slots.indices[:, 0], 0] if slots else np.zeros(len(faces))):
             look, uv_set = self._look(materials[slot]) if 0 <= slot < len(materials) else (Look(), "")
             layers = sorted(geometry.all("LayerElementUV"), key=lambda layer: layer["Name"].text() != uv_set)
             uvs = _layer(layers[0], "UV", "UVIndex", 2, places) if layers and look.material.texture else None
-            # Beside a material, vertex colours are as often masks or baked light, and are not shown.
-            shown = (
-                colors
-                and look.material.color is None
-                and Indexed(rgba(colors.values[:, :3], 1), colors.indices)
-            )
-            surfaces.append(look.surface(positions, faces, rows, uvs, normals=normals, colors=shown or None))
+            surfaces.append(look.surface(positions, faces, rows, uvs, normals, colors))
         return join(surfaces)
 
     def _morphed(self, geometry: Node) -> Array:

@@ -19,6 +19,8 @@ from npr_viewer.scene.mesh import Material, Texture, Wrap
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "TIFF", "DDS", "PSD", "PPM", "SGI", "TGA")
 _SUFFIXES = {f".{name.lower()}" for name in (*_FORMATS, "JPG", "TIF", "PGM")}
 
+_WHITE = 0xFFFFFFFF
+
 _Alpha = Literal["opaque", "mask", "blend"]
 _alphas: WeakKeyDictionary[Texture, _Alpha] = WeakKeyDictionary()  # hundreds of materials may share an atlas
 
@@ -37,15 +39,27 @@ class Look:
         faces: Array,
         rows: slice | Array,
         uvs: Indexed | None,
-        **more: Array | Indexed | None,
+        normals: Indexed | None,
+        colors: Array | Indexed | None,
     ) -> Surface:
-        """The triangles `rows` in this material. The v of `uvs` runs up the image."""
-        if uvs is None or self.material.texture is None:
-            return surface(positions, faces, self.untextured, rows, **more)
-        result = surface(positions, faces, self.material, rows, uvs=uvs, **more)
-        if result.uvs is None:
-            return result
-        return replace(result, uvs=from_top(result.uvs @ self.placement[:, :2].T + self.placement[:, 2]))
+        """The triangles `rows` in this material. The v of `uvs` runs up the image.
+
+        In these formats vertex colours stand in for a material, rather than tint it. They show unless it
+        has a texture, or a colour other than an exporter's default grey.
+        """
+        if uvs is not None and self.material.texture is not None:
+            result = surface(positions, faces, self.material, rows, uvs=uvs, normals=normals)
+            if result.uvs is None:  # there is no triangle
+                return result
+            return replace(result, uvs=from_top(result.uvs @ self.placement[:, :2].T + self.placement[:, 2]))
+        plain = self.untextured
+        if colors is not None and len(set(plain.color or ())) <= 1:
+            result = surface(
+                positions, faces, replace(plain, color=None), rows, normals=normals, colors=colors
+            )
+            if result.colors is not None and (result.colors.view(np.uint32) != _WHITE)[result.faces].any():
+                return result
+        return surface(positions, faces, plain, rows, normals=normals)
 
 
 class Images:

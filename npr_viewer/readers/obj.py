@@ -177,7 +177,7 @@ def _surfaces(contents: _Contents) -> list[Surface | None]:
     surfaces: list[Surface | None] = [None] * len(looks)
     for style, rows in groups(cuts.faces(_drained(contents.face_styles))):
         mapped = uvs if uvs and uvs.indices[rows].any() else None
-        surfaces[style] = looks[style].surface(positions, faces, rows, mapped, normals=normals, colors=colors)
+        surfaces[style] = looks[style].surface(positions, faces, rows, mapped, normals, colors)
     return surfaces
 
 

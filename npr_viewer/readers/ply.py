@@ -90,8 +90,8 @@ def read(source: Source) -> Scene:
     for number, rows in [(0, slice(None))] if numbers is None else groups(cuts.faces(numbers[:, 0])):
         pixels = store.file(images[number]) if uvs is not None and 0 <= number < len(images) else None
         look = plain if pixels is None else material(texture=store.texture(pixels))
-        attributes = {"normals": normals, "colors": colors, "uvs": None if pixels is None else uvs}
-        surfaces.append(surface(positions, faces, look, rows, **attributes))
+        shading = {"colors": colors} if pixels is None else {"uvs": uvs}  # scans often store both
+        surfaces.append(surface(positions, faces, look, rows, normals=normals, **shading))
     return Scene(named([(source.path.stem, join(surfaces))]))
 
 

@@ -100,6 +100,17 @@ def test_vertex_colours(path, full):
     assert face_colors(scene.parts[0]) == [[255, 51, 0]] * 20
 
 
+@pytest.mark.parametrize(
+    ("entry", "shown"),
+    [("Kd .8 .8 .8", [255, 51, 0]), ("Kd 0 0 1", [0, 0, 255]), ("map_Kd tiles.png", [255, 255, 255])],
+)
+def test_vertex_colours_stand_in_for_a_material(path, entry, shown):
+    model = mapped_obj().replace(table(POINTS, "v "), table([[*point, 1, 0.2, 0] for point in POINTS], "v "))
+    painted, plain = with_material(path, entry, f"{model}o plain\nusemtl\n{obj(first=13)}").parts
+    assert face_colors(painted) == [shown] * 20
+    assert plain.mesh.colors is None
+
+
 def test_faces_keep_their_materials(path):
     save(path.parent / "a b.mtl", "newmtl Material #1\nKd 1 0 0 # red\n")
     save(path.parent / "c.mtl", "\ufeffNEWMTL Material #2\r\n\tKD 0 0 1\r\n")
