@@ -1,0 +1,39 @@
+"""A vector drawing, and the files that it is saved as."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from npr_viewer.drawing.page import Page
+from npr_viewer.errors import OutputError
+from npr_viewer.export.files import whole_file
+from npr_viewer.export.svg import svg_text
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """`page` holds the paths, layer by layer."""
+
+    page: Page
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write SVG or PDF, by the name's ending."""
+        path = Path(path)
+        if path.suffix.lower() == ".pdf":
+            from npr_viewer.export.pdf import write_pdf
+
+            write_pdf([self.page], path)
+        elif path.suffix.lower() == ".svg":
+            with whole_file(path) as file:
+                file.write(self.svg().encode())
+        else:
+            raise OutputError(f"{path}: a drawing's name must end in .svg or .pdf")
+
+    def svg(self) -> str:
+        return svg_text(self.page)
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __repr__(self) -> str:
+        return f"<Drawing {self.page.size[0]:.0f}x{self.page.size[1]:.0f}>"
