@@ -14,6 +14,10 @@ from npr_viewer.scene.arrays import Array
 _METRES = {"micron": 1e-6, "millimeter": 1e-3, "centimeter": 0.01, "inch": 0.0254, "foot": 0.3048, "meter": 1}
 _UNDERSTOOD = re.compile(r"/(core|material|production|trianglesets|slice)/")
 _GROUPS = {"basematerials", "colorgroup", "texture2dgroup", "compositematerials", "multiproperties"}
+_RUN = re.compile(
+    rb'<vertex (?:x="[^"]++" y="[^"]++" z="[^"]++" ?/>\s*+<vertex )++'
+    rb'|<triangle (?:v1="\d++" v2="\d++" v3="\d++" ?/>\s*+<triangle )++'
+)
 _ENTRIES = {"base", "color", "tex2coord", "composite", "multi"}
 
 
@@ -83,6 +87,9 @@ class Model:
             self._triangles.append(attributes)
         elif name == "vertex":
             self._vertices.append(attributes)
+        elif name == "run-of-rows":
+            self._flush()
+            self._add(attributes["of"], attributes["values"], 3)
         elif ":" in name:
             self._start(markup.local(name), attributes)
         elif name in _ENTRIES:
@@ -107,23 +114,36 @@ class Model:
 
     def _flushing(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
-            yield chunk
+            yield _RUN.sub(_as_one_element, chunk)
             self._flush()
 
     def _flush(self) -> None:
         """Turn the elements so far into arrays, which take a thirtieth of the room."""
         if self._vertices:
             text = " ".join([f"{v['x']} {v['y']} {v['z']}" for v in self._vertices])
-            self._current.vertices.append(markup.values(text).reshape(len(self._vertices), 3))
+            self._add("vertex", text, 3)
         if self._triangles:
             keys = ["v1", "v2", "v3"]
             if any("p1" in each for each in self._triangles):
                 keys += ["pid", "p1", "p2", "p3"]
             text = " ".join([each.get(key, "-1") for each in self._triangles for key in keys])
-            rows = markup.values(text).reshape(len(self._triangles), len(keys))
-            self._current.triangles.append(rows.clip(-1, 2**31 - 1).astype(np.int32))
+            self._add("triangle", text, len(keys))
         self._vertices.clear()
         self._triangles.clear()
+
+    def _add(self, kind: str, text: str, width: int) -> None:
+        rows = markup.values(text).reshape(-1, width)
+        if kind == "vertex":
+            self._current.vertices.append(rows)
+        else:
+            self._current.triangles.append(rows.clip(-1, 2**31 - 1).astype(np.int32))
+
+
+def _as_one_element(run: re.Match[bytes]) -> bytes:
+    """The parser's cost is for each element, and nearly all of them come in runs of one plain form."""
+    pieces = run[0].split(b'"')
+    name = pieces[0][1:].split()[0]
+    return b'<run-of-rows of="%s" values="%s"/><%s ' % (name, b" ".join(pieces[1::2]), name)
 
 
 def _reference(attributes: dict[str, str]) -> Reference:

@@ -55,6 +55,12 @@ def test_colours_of_objects_triangles_and_mixtures(path):
     assert {each.alpha for each in part.mesh.materials} == {"opaque"}
 
 
+def test_elements_in_any_form_keep_their_order(path):
+    model = model_3mf().replace('<vertex x="1.0" y="1.0" z="0.0"/>', "<vertex\n z='0' y='1' x='1'></vertex>")
+    unused = '<vertex x="9" y="9" z="9"/>' * 3
+    assert_block(load(path, package(model.replace("<vertices>", f"<vertices><!-- {unused} -->"))))
+
+
 def test_textures(path):
     places = "".join(f'<m:tex2coord u="{x / 3}" v="{y / 2}"/>' for x, y, _ in POINTS)
     groups = (
