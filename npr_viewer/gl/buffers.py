@@ -24,6 +24,11 @@ class Run:
     count: int
 
 
+def cuts_out(material: Material) -> bool:
+    """Whether alpha can leave holes in a face."""
+    return material.alpha == "mask" or (material.alpha == "blend" and material.texture is not None)
+
+
 class BatchBuffers:
     def __init__(self, context: moderngl.Context, batch: Batch, first_part: int, crease_angle: float) -> None:
         self.context, self.batch, self.first_part = context, batch, first_part
@@ -75,6 +80,11 @@ class SceneBuffers:
         self.batches = [buffers for buffers in uploaded if buffers.runs]
         self._parts = np.concatenate([batch.parts.ravel() for batch in batches])
         self.row_of_part = np.argsort(self._parts)
+        materials = {material for batch in batches for material in batch.materials}
+        self.has_cut_outs = any(map(cuts_out, materials))
+        self.is_one_color = len(materials) == 1 and not any(
+            name in buffers.attributes for buffers in self.batches for name in ("in_uv", "in_color")
+        )
         self._images: dict[tuple[Texture, bool], moderngl.Texture] = {}
         self._table: tuple[object, moderngl.Texture] | None = None
 

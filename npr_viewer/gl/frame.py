@@ -106,7 +106,7 @@ class Tile:
             "u_view": camera.view_matrix.T,
             "u_projection": camera.projection(*self.rect).T,
             "u_tile_size": self.targets.size,
-            "u_depth_range": camera.depth_range,
+            "u_unproject": _unproject(camera, shot.samples),
             "u_sphere": (0, 0, -camera.distance, camera.radius),
             "u_scale": camera.scale * shot.samples,
             "u_perspective": camera.fov is not None,
@@ -115,3 +115,11 @@ class Tile:
             "u_color": self.targets.color("surface"),
             "u_depth": self.targets.depth("surface"),
         }
+
+
+def _unproject(camera: Camera, samples: int) -> tuple[float, ...]:
+    """a, b, c, d such that a depth buffer's z is (a·z + b)/(c·z + d) samples behind the model's centre."""
+    (near, far), scale = camera.depth_range, camera.scale * samples
+    if camera.fov is None:
+        return (far - near) * scale, (near - camera.distance) * scale, 0, 1
+    return camera.distance * (far - near) * scale, far * (near - camera.distance) * scale, near - far, far

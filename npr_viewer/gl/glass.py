@@ -5,10 +5,14 @@ Layers are taken from the nearest back, so the picture does not depend on the tr
 
 import moderngl
 
-from npr_viewer.gl.frame import Tile
+from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.gl.surface import all_draws, draw_runs, is_glass
 
 MOST_LAYERS = 16
+
+
+def has_glass(shot: Shot) -> bool:
+    return any(is_glass(shot, run) for _, run in all_draws(shot))
 
 
 def draw_glass(tile: Tile) -> None:

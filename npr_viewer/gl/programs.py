@@ -44,9 +44,17 @@ class Program:
             else:
                 uniform.value = value
 
-    def draw(self, mode: int = moderngl.TRIANGLES, vertices: int = 3) -> None:
-        """Draw vertices that have no attributes."""
-        self._bare.render(mode, vertices)
+    def draw(self) -> None:
+        """Draw one triangle that has no attributes."""
+        self._bare.render(moderngl.TRIANGLES, 3)
+
+    def draw_points(self, rows: Array, layout: str, *names: str) -> None:
+        """Draw one point for each row, for a geometry shader to make something of."""
+        if len(rows) == 0:
+            return
+        buffer = self.gl.ctx.buffer(np.ascontiguousarray(rows))
+        points = self.gl.ctx.vertex_array(self.gl, [(buffer, layout, *names)])
+        points.render(moderngl.POINTS)
 
 
 class Programs:

@@ -5,9 +5,13 @@ crossing surfaces and alpha masks. Multisampling would triple a software driver'
 filtering every sample would double it, so blocks with a step in them are found first.
 """
 
-import moderngl
+import numpy as np
 
 from npr_viewer.gl.frame import Tile
+from npr_viewer.gl.glass import has_glass
+from npr_viewer.gl.hull import covered_jump
+from npr_viewer.scene.arrays import Array
+from npr_viewer.settings.models import FLAT_MODELS
 
 BLOCK = 8
 REACH = 12  # how far along a step its end is sought
@@ -16,21 +20,32 @@ REACH = 12  # how far along a step its end is sought
 def smooth_stairs(tile: Tile) -> None:
     shot, targets = tile.shot, tile.targets
     shot.context.copy_framebuffer(targets.framebuffer("picture"), targets.framebuffer("surface"))
-    x, y, width, height = tile.model_rect
-    if shot.settings.image.aa != "fast" or not (width and height):
+    if shot.settings.image.aa != "fast" or len(blocks := _blocks_with_stairs(tile)) == 0:
         return
-    left, top = x // BLOCK, y // BLOCK
-    blocks = (left, top, _blocks(x + width) - left, _blocks(y + height) - top)
-    marked = targets.color("blocks", (_blocks(targets.size[0]), _blocks(targets.size[1])), components=1)
-    targets.draw_into("blocks").viewport = blocks
-    tile.cover("post/blocks.frag", {"BLOCK": BLOCK})
-
     targets.draw_into("picture")
-    program = shot.programs.get(
-        "post/blocks.vert", "post/blocks.geom", "post/stairs.frag", BLOCK=BLOCK, REACH=REACH
-    )
-    tile.use(program, u_marked=marked, u_blocks=blocks).draw(moderngl.POINTS, blocks[2] * blocks[3])
+    files = "post/blocks.vert", "post/blocks.geom", "post/stairs.frag"
+    tile.use(shot.programs.get(*files, BLOCK=BLOCK, REACH=REACH)).draw_points(blocks, "2i", "in_block")
 
 
-def _blocks(samples: int) -> int:
-    return -(-samples // BLOCK)
+def _blocks_with_stairs(tile: Tile) -> Array:
+    """int32 (n, 2): the column and row of each block that has a staircase on one of its four sides."""
+    shot, (x, y, width, height) = tile.shot, tile.model_rect
+    left, top = x // BLOCK, y // BLOCK
+    region = (left, top, _count(x + width) - left, _count(y + height) - top)
+    tile.targets.color("blocks", (_count(tile.targets.size[0]), _count(tile.targets.size[1])), components=2)
+    framebuffer = tile.targets.draw_into("blocks")
+    framebuffer.viewport = region
+    plain = shot.buffers.is_one_color and len(shot.staging.palette) == 1
+    flush = not plain or shot.settings.shading.model in FLAT_MODELS or shot.once(has_glass)
+    tile.cover("post/blocks.frag", {"BLOCK": BLOCK}, u_inked_jump=covered_jump(shot), u_flush_colors=flush)
+
+    crossed = np.frombuffer(framebuffer.read(region, components=2), np.uint8).reshape(region[3], region[2], 2)
+    marked = crossed[..., 0] | crossed[..., 1]
+    marked[:-1] |= crossed[1:, :, 0]
+    marked[:, :-1] |= crossed[:, 1:, 1]
+    return (np.argwhere(marked)[:, ::-1] + np.array([left, top])).astype(np.int32)
+
+
+def _count(samples: int) -> int:
+    """Of the blocks that cover so many samples, and one more for the last one's far side."""
+    return samples // BLOCK + 2

@@ -103,6 +103,7 @@ def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
     if not shot.switchable:
         plain = toon.highlight == toon.rim == 0
         defines |= {"SHADER": number, "LIGHT_COUNT": len(lights), "BAND_COUNT": bands, "PLAIN_TOON": plain}
+        defines["FIXED_LIGHTS"] = all(settings.light.directions)
     unread = shot.parts  # for samplers that this model does not read
     return defines, {
         "u_shader": number,

@@ -2,7 +2,7 @@
 uniform mat4 u_view;        // from the stage to view space
 uniform mat4 u_projection;  // from view space to this tile's clip space
 uniform vec2 u_tile_size;   // in samples
-uniform vec2 u_depth_range; // the distances of the near and far planes
+uniform vec4 u_unproject;   // see depth_in_samples
 uniform vec4 u_sphere;      // the model's centre in view space, and its radius
 uniform float u_scale;      // samples to one stage unit, at the depth of the centre
 uniform bool u_perspective;
@@ -24,9 +24,14 @@ vec4 tile_to_clip(vec2 at) {
 
 // A depth buffer's value as a distance behind the model's centre, in samples.
 float depth_in_samples(float depth) {
-    float near = u_depth_range.x, far = u_depth_range.y;
-    float from_eye = u_perspective ? near * far / (far - depth * (far - near)) : mix(near, far, depth);
-    return (from_eye + u_sphere.z) * u_scale;
+    return (u_unproject.x * depth + u_unproject.y) / (u_unproject.z * depth + u_unproject.w);
+}
+
+// The same, read from a depth buffer. Where there is no surface it is NOTHING.
+const float NOTHING = 1e9;
+float sample_depth(sampler2D depths, ivec2 at) {
+    float depth = texelFetch(depths, at, 0).r;
+    return depth < 1.0 ? depth_in_samples(depth) : NOTHING;
 }
 
 // How much of a sample lies inside an edge that is `inside` samples away from its middle.

@@ -9,7 +9,11 @@ uniform vec4 u_lights[MOST_LIGHTS]; // xyz: toward the light, or zero for a ligh
 #endif
 
 vec3 toward_light(int i, vec3 v) {
+#ifdef FIXED_LIGHTS
+    return u_lights[i].xyz;
+#else
     return u_lights[i].xyz == vec3(0.0) ? v : u_lights[i].xyz;
+#endif
 }
 
 float intensity(int i) {

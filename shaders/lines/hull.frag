@@ -12,11 +12,10 @@ out vec4 o_color;
 
 const float STEEPEST = 8.0; // a greater change of depth from one sample to the next is a jump, not a slope
 const float LEAN = 1.0;     // the strip leans back from its edge by this slope
-const float LEAST_GAP = 1.5, FULL_GAP = 5.0; // in line widths: between these drops, a line tapers
+const float LEAST_GAP = 1.0; // in line widths: from this drop to FULL_GAP, a line swells to its width
 
 float depth_at(vec2 at) {
-    float depth = texelFetch(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)), 0).r;
-    return depth < 1.0 ? depth_in_samples(depth) : 1e9;
+    return sample_depth(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)));
 }
 
 // The depth that the surface beside an edge would have if it went on to the edge. On a slope that is
@@ -36,14 +35,15 @@ void main() {
     float side = dot(at - edge, outward), away = distance(at, edge);
 
     float gap = depth_behind(edge, outward) - edge_depth;
-    float width = u_width * clamp((gap / u_width - LEAST_GAP) / (FULL_GAP - LEAST_GAP), 0.0, 1.0);
+    float width = u_width * clamp((gap / u_width - LEAST_GAP) / (float(FULL_GAP) - LEAST_GAP), 0.0, 1.0);
     float clear = depth_at(at) - edge_depth - LEAN * away;
     float ink;
     if (u_smooth) {
         // The line starts half a sample inside the edge, so that its ramp hides the surface's staircase.
         float beyond = away - abs(side); // how far past an end of the edge
-        float inner = side < 0.75 && beyond < 0.02 ? clamp(side + 1.0, 0.0, 1.0) : 0.0;
-        float outer = side > -0.25 ? clamp(clear, 0.0, 1.0) : 0.0;
+        bool last = depth_at(at + round(outward * 1.3)) > edge_depth + 0.5 * min(gap, u_width * float(FULL_GAP));
+        float inner = last && beyond < 0.02 ? (side < 0.1 ? clamp(side + 1.0, 0.0, 1.0) : 0.0) : 0.0;
+        float outer = side > -0.02 ? clamp(clear, 0.0, 1.0) : 0.0;
         ink = min(max(inner, outer), clamp(width - (side < 0.0 && beyond < 0.02 ? 0.0 : away), 0.0, 1.0));
     } else {
         ink = float(side > -0.25 && clear > 0.0 && away < width);
@@ -51,7 +51,7 @@ void main() {
 #ifdef MASKED
     if (g_span.w > 0.0) {
         float inside = min(depth_at(edge - outward), depth_at(edge - 2.0 * outward));
-        if (inside > edge_depth + 0.5 * gap || inside >= 1e9) ink = 0.0;
+        if (inside > edge_depth + 0.5 * gap || inside >= NOTHING) ink = 0.0;
     }
 #endif
     if (ink <= 0.0) discard;

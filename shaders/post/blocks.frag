@@ -1,21 +1,35 @@
-// Marks each block of samples that has a step in it or along its edge. Every second sample is enough.
+// Whether a staircase crosses each block's top row, and its left column. Every second sample is enough.
 #include "post/contrast.glsl"
 
-out float o_marked;
+uniform sampler2D u_depth;
+uniform float u_inked_jump;  // an outline will cover a jump in depth that is greater than this
+uniform bool u_flush_colors; // whether two colours can meet with no bend or jump between them
+out vec2 o_crossed;
+
+const float BEND = 0.5; // a change of slope, over two samples
+
+float depth_at(ivec2 at) {
+    return sample_depth(u_depth, clamp(at, ivec2(0), ivec2(u_tile_size) - 1));
+}
+
+// Whether a line of samples crosses a step that no other pass filters.
+bool crosses_stairs(ivec2 at, ivec2 stride) {
+    vec4 color = color_at(at);
+    float depth = depth_at(at), rise = depth - depth_at(at - stride);
+    bool found = false, stepped = false;
+    for (int i = 0; i <= BLOCK / 2 + 1; ++i) {
+        at += stride;
+        vec4 next_color = color_at(at);
+        float next_depth = depth_at(at), next_rise = next_depth - depth;
+        bool steps = contrast(color, next_color) >= VISIBLE_STEP && abs(next_rise) < u_inked_jump;
+        bool bends = abs(next_rise - rise) > BEND + 0.2 * abs(rise) && abs(next_rise - rise) < u_inked_jump;
+        found = found || ((steps || stepped) && (bends || u_flush_colors));
+        color = next_color, depth = next_depth, rise = next_rise, stepped = steps;
+    }
+    return found;
+}
 
 void main() {
-    ivec2 corner = ivec2(gl_FragCoord.xy) * BLOCK - 1;
-    float most = 0.0;
-    vec4 above = color_at(corner);
-    for (int y = 0; y <= BLOCK + 2; y += 2) {
-        vec4 left = color_at(corner + ivec2(0, y));
-        most = max(most, contrast(left, above));
-        above = left;
-        for (int x = 2; x <= BLOCK + 2; x += 2) {
-            vec4 here = color_at(corner + ivec2(x, y));
-            most = max(most, contrast(here, left));
-            left = here;
-        }
-    }
-    o_marked = step(VISIBLE_STEP, most);
+    ivec2 corner = ivec2(gl_FragCoord.xy) * BLOCK;
+    o_crossed = vec2(crosses_stairs(corner - ivec2(1, 0), ivec2(2, 0)), crosses_stairs(corner - ivec2(0, 1), ivec2(0, 2)));
 }

@@ -1,9 +1,11 @@
+#include "lib/frame.glsl"
+
 uniform sampler2D u_color;
 
 const float VISIBLE_STEP = 0.035;
 
 vec4 color_at(ivec2 at) {
-    return texelFetch(u_color, clamp(at, ivec2(0), textureSize(u_color, 0) - 1), 0);
+    return texelFetch(u_color, clamp(at, ivec2(0), ivec2(u_tile_size) - 1), 0);
 }
 
 float contrast(vec4 a, vec4 b) {

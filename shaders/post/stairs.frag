@@ -48,6 +48,6 @@ void main() {
     vec2 near = one.x < two.x ? one : two, far = one.x < two.x ? two : one;
     float share = near.x / (near.x + far.x);
     float cut = 0.5 * (near.y == far.y ? near.y * (1.0 - 2.0 * share) : mix(near.y, far.y, share));
-    if (near.x + far.x < 2.5 && max(near.y, far.y) > 0.0) cut = max(cut, 0.17); // the line crosses this sample
+    if (near.x + far.x < 2.5 && max(near.y, far.y) > 0.0) cut = max(cut, near.x + far.x < 1.5 ? 0.25 : near.y > 0.0 ? 0.38 : 0.08); // the line crosses this sample
     o_color = mix(own, other, stepped ? max(cut, 0.0) : 0.0);
 }

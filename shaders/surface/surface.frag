@@ -31,7 +31,7 @@ void find_plane(inout Surface s) {
 
 void main() {
     // The side that is seen comes from the triangle as drawn, so winding and mirroring cannot mislead.
-    vec3 seen = cross(dFdy(v_position) * u_scale, dFdx(v_position) * u_scale);
+    vec3 seen = cross(dFdy(v_position), dFdx(v_position));
     bool front = dot(seen, v_normal) >= 0.0;
     vec3 n = normalize(front ? v_normal : -v_normal);
     vec4 color = material();
