@@ -3,9 +3,10 @@
 import numpy as np
 import trimesh
 
-from npr_viewer.models.shape import Piece, Shape
 from npr_viewer.scene.arrays import Array, unit
 from npr_viewer.scene.camera import direction
+
+from .shape import Piece, Shape
 
 # Martin Newell's control points, with Z up, at the height that Jim Blinn gave them.
 # The pot and the lid are (radius, z) curves, swept round by a cubic for each quarter turn.
@@ -68,13 +69,13 @@ def knot() -> list[Shape]:
     t, turn = np.arange(along) * 2 * np.pi / along, np.arange(around)[:, None] * 2 * np.pi / around
 
     def curve(t: Array) -> Array:
-        reach = 2 + 0.9 * np.cos(3 * t)
-        return np.stack([reach * np.sin(2 * t), reach * np.cos(2 * t), 0.9 * np.sin(3 * t)], axis=1) @ axes
+        x, y = 2 * np.sin(2 * t) + np.sin(t), 2 * np.cos(2 * t) - np.cos(t)
+        return np.stack([x, y, np.sin(3 * t)], axis=1) @ axes
 
     tangent = unit(curve(t + 1e-5) - curve(t - 1e-5))
     side = unit(np.cross(tangent, axes[2]))
     normals = side[:, None] * np.cos(turn) + np.cross(tangent, side)[:, None] * np.sin(turn)
-    points = (curve(t)[:, None] + 0.56 * normals) * 0.015
+    points = (curve(t)[:, None] + 0.54 * normals) * 0.015
     faces = _grid(np.pad(np.arange(along * around).reshape(along, around), (0, 1), "wrap"))
     return [Shape("knot", [Piece(points.reshape(-1, 3), faces, normals.reshape(-1, 3))])]
 

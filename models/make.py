@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from npr_viewer.models import curved, solids
-from npr_viewer.models.shape import Shape
 from npr_viewer.scene.arrays import Array
+
+from . import curved, solids
+from .shape import Shape
 
 MODELS = {
     "teapot": curved.teapot,

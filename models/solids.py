@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from manifold3d import CrossSection, Manifold
 
-from npr_viewer.models.shape import Piece, Shape
 from npr_viewer.scene.arrays import Array
+
+from .shape import Piece, Shape
 
 Outline = Sequence[tuple[float, float]]
 STEEL, DARK_STEEL, BRASS = "#c9d0d8", "#8d98a6", "#e9bd5c"
