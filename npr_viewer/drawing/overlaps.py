@@ -1,0 +1,58 @@
+"""No line is drawn twice."""
+
+import numpy as np
+
+from npr_viewer.drawing import spans
+from npr_viewer.drawing.chains import near_pairs
+from npr_viewer.drawing.curves import Curves
+from npr_viewer.scene.arrays import CHUNK, Array
+
+PARALLEL = np.sin(np.radians(20))  # lines that meet at a greater angle cross, and do not overlap
+SHORTEST = 2.0  # in pixels: a shorter overlap in the middle of a line is not worth lifting the pen for
+
+
+def drawn_once(curves: Curves, reach: Array, scraps: Array) -> Curves:
+    """Cut away whatever runs along a line of a lower class, or along a longer one of its own.
+
+    `reach[upper, lower]` is how near, in pixels, one class must be to another to lie under it.
+    What is left of a line must be longer than its class's `scraps`.
+    """
+    if len(curves) == 0:
+        return curves
+    curves = curves.only(np.lexsort((-curves.lengths, curves.kinds)))
+    length = float(np.clip(4e5 / curves.lengths.sum(), 4, 16))
+    places = curves.pieces(length)
+    ends, kinds = curves.at(places), curves.kinds[curves.owners[places[:, 0].astype(np.intp)]]
+    along, start = curves.distances(places), ends[:, 0, 0] + 1j * ends[:, 0, 1]
+    step = ends[:, 1, 0] + 1j * ends[:, 1, 1] - start
+    size = np.maximum(np.abs(step), 1e-12)
+    turn = step.conj() / size  # multiplying by this lays a piece along the real axis
+
+    covered = []
+    pairs = np.stack(near_pairs(ends.mean(axis=1), length + reach[np.ix_(*[np.unique(kinds)] * 2)].max()))
+    for first in range(0, pairs.shape[1], 2 * CHUNK):
+        one, other = pairs[:, first : first + 2 * CHUNK]
+        upper, lower = np.minimum(one, other), np.maximum(one, other)
+        a, run = (start[lower] - start[upper]) * turn[upper], step[lower] * turn[upper]
+        near = reach[kinds[upper], kinds[lower]]
+        close = np.abs(a.imag + run.imag / 2) < near + np.abs(run.imag) / 2
+        close &= np.abs(run.imag) < PARALLEL * size[lower]
+        close &= (run.real < 0) | (
+            along[lower, 0] - along[upper, 1] > length
+        )  # not the line's own next piece
+        upper, lower, a, run, near = upper[close], lower[close], a[close], run[close], near[close]
+        room = [np.stack([p.real, size[upper] - p.real, near - p.imag, near + p.imag]) for p in (a, a + run)]
+        shares = np.stack(spans.where_positive(*room), axis=1)
+        covered.append(spans.longer(along[lower, :1] + shares * np.diff(along[lower]), 1e-6))
+
+    holes = spans.longer(spans.union(*covered, gap=0.5), 0.1)
+    line = np.searchsorted(curves.extents[:, 0], holes[:, 1]) - 1
+    at_tip = (np.abs(holes - curves.extents[line]) < 0.5).any(axis=1)
+    scrap = scraps[curves.kinds[line]]
+    most = np.diff(holes)[:, 0] > np.where(
+        at_tip, np.minimum(curves.lengths[line] / 2, SHORTEST), scrap + SHORTEST
+    )
+    left = spans.without(curves.extents, holes[most])
+    line = np.searchsorted(curves.extents[:, 0], left[:, 1]) - 1
+    whole = (left == curves.extents[line]).all(axis=1)
+    return curves.trimmed(left[whole | (np.diff(left)[:, 0] > scraps[curves.kinds[line]])])

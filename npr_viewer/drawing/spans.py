@@ -1,0 +1,53 @@
+"""Sets of intervals on one axis: (n, 2) arrays of starts and ends, in order and apart."""
+
+import numpy as np
+
+from npr_viewer.scene.arrays import Array
+
+NONE = np.empty((0, 2))
+
+
+def union(*sets: Array, gap: float = 0) -> Array:
+    """Of intervals in any order. Those that are no more than `gap` apart become one."""
+    spans = np.concatenate([NONE, *sets])
+    if len(spans) == 0:
+        return spans
+    start, end = np.sort(spans[:, 0]), np.sort(spans[:, 1])
+    apart = np.flatnonzero(start[1:] > end[:-1] + gap)
+    return np.stack([start[np.append(0, apart + 1)], end[np.append(apart, -1)]], axis=1)
+
+
+def without(spans: Array, holes: Array) -> Array:
+    outside = np.concatenate([[-np.inf], spans.ravel(), [np.inf]]).reshape(-1, 2)
+    return union(outside, holes).ravel()[1:-1].reshape(-1, 2)
+
+
+def common(spans: Array, others: Array) -> Array:
+    return without(spans, without(spans, others))
+
+
+def longer(spans: Array, length: float) -> Array:
+    return spans[spans[:, 1] - spans[:, 0] > length]
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """`arange(start, start + count)` for each pair, one after another."""
+    ends = np.cumsum(counts)
+    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
+
+
+def portions(costs: Array, budget: int) -> list[slice]:
+    """Slices that cover `costs`, each of which adds up to about `budget`."""
+    total = np.cumsum(costs)
+    cuts = np.searchsorted(total, np.arange(budget, total[-1] if len(total) else 0, budget)).tolist()
+    return [slice(a, b) for a, b in zip([0, *cuts], [*cuts, len(total)], strict=True) if a < b]
+
+
+def where_positive(at_start: Array, at_end: Array) -> tuple[Array, Array]:
+    """The part of 0..1 in which several linear functions, one to a row, are all at least 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        zero = at_start / (at_start - at_end)
+    enters, leaves = at_start < 0, at_end < 0
+    start, end = np.where(enters, zero, 0).max(axis=0), np.where(leaves, zero, 1).min(axis=0)
+    never = (enters & leaves).any(axis=0)
+    return np.where(never, 1, start), np.where(never, 0, end)
