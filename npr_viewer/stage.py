@@ -1,17 +1,22 @@
 """From a model and settings to what is drawn: split, exploded, framed and cut."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
-from npr_viewer.scene.arrays import Array
+import numpy as np
+
+from npr_viewer.errors import SettingsError
 from npr_viewer.scene.camera import Camera, frame
+from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import Settings
 
+GHOST = 0.2  # a ghosted part's opacity
+_shown: WeakKeyDictionary[Layout, tuple[object, Layout]] = WeakKeyDictionary()
 
-def stage(
-    scene: Scene, settings: Settings, camera: Camera | None = None, opacity: Array | None = None
-) -> Staging:
+
+def stage(scene: Scene, settings: Settings, camera: Camera | None = None) -> Staging:
     """Without a `camera`, the settings give one. Hiding parts or cutting them leaves the framing alone."""
     if settings.assembly.explode:
         from npr_viewer.assembly.view import exploded
@@ -19,10 +24,23 @@ def stage(
         staging = exploded(scene, settings, camera)
     else:
         staging = Staging(scene, scene.layout, camera or frame(scene.layout, settings, scene.up), settings)
-    if opacity is not None:
-        staging = replace(staging, layout=staging.layout.showing(opacity))
+    if settings.model.hide or settings.model.ghost:
+        staging = replace(staging, layout=_showing(staging.layout, settings.model.hide, settings.model.ghost))
     if settings.drafting.section:
         from npr_viewer.drawing.section import cut
 
         staging = cut(staging)
     return staging
+
+
+def _showing(layout: Layout, hide: tuple[int, ...], ghost: tuple[int, ...]) -> Layout:
+    """The same object for the same parts, as much is kept for each layout."""
+    if layout not in _shown or _shown[layout][0] != (hide, ghost):
+        opacity = np.ones(len(layout.opacity))
+        if max(hide + ghost) >= len(opacity):
+            raise SettingsError(
+                f"there is no part {max(hide + ghost)} to hide: the last is {len(opacity) - 1}"
+            )
+        opacity[list(ghost)], opacity[list(hide)] = GHOST, 0
+        _shown[layout] = (hide, ghost), layout.showing(opacity)
+    return _shown[layout][1]

@@ -14,6 +14,7 @@ from npr_viewer.settings.tree import OPTIONS, SPECS
 COMMANDS = {
     "render": ("MODEL... -o OUT [options]", "write a picture or a drawing; needs no display"),
     "manual": ("MODEL -o OUT [options]", "write assembly instructions (.pdf), or their plan (.json)"),
+    "filter": ("IMAGE -o OUT [options]", "redraw a photograph in a style"),
     "info": ("[MODEL] [--json]", "say what was read; with no model, name the OpenGL driver"),
     "styles": ("[--json]", "list the styles"),
 }
@@ -35,7 +36,7 @@ class Parser(argparse.ArgumentParser):
         else:
             lines = [f"npr-viewer {name} {syntax}" for name, (syntax, _) in COMMANDS.items()]
             usage = "\n       ".join(["npr-viewer [MODEL...] [options]", *lines])
-            about = "Turn a 3D model into an illustration. With no command, open a window (H there lists the keys).\n\n"
+            about = "Turn a 3D model into an illustration. With no command, open a window.\n\n"
             about += "commands:\n" + "".join(f"  {name:8}{text}\n" for name, (_, text) in COMMANDS.items())
         super().__init__(
             "npr-viewer",
@@ -64,7 +65,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         parser.add_argument(
             "models", nargs="*", metavar="MODEL", help="a file, or a bundled model such as teapot"
         )
-    if command in ("render", "manual"):
+    if command in ("render", "manual", "filter"):
         parser.option("-o", "--output", required=True, metavar="OUT", help=_OUTPUT_HELP[command])
     if command in ("info", "styles"):
         parser.option("--json", action="store_true", help="print JSON")
@@ -82,8 +83,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             else nearest(flag, parser.flags)
         )
         raise SettingsError(f"there is no option {flag}: {hint}")
-    if (command in ("render", "manual") and not arguments.models) or (
-        command in ("manual", "info") and len(arguments.models) > 1
+    if (command in ("render", "manual", "filter") and not arguments.models) or (
+        command in ("manual", "filter", "info") and len(arguments.models) > 1
     ):
         parser.error(f"usage: {parser.usage}")
     arguments.command, arguments.changes = command, _changes(arguments)
@@ -97,6 +98,7 @@ def flag(option: str) -> str:
 _OUTPUT_HELP = {
     "render": ".png, .jpg, .webp, .svg or .pdf; {name} stands for each model's name",
     "manual": ".pdf or .json",
+    "filter": ".png, .jpg or .webp",
 }
 
 

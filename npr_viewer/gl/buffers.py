@@ -97,5 +97,6 @@ class SceneBuffers:
         if self._table is None or self._table[0] != (layout, palette):
             rows = layout.matrices[self._parts]
             rows[:, 3] = np.array(palette)[self._parts % len(palette)]
+            rows[:, 3, 3] *= layout.opacity[self._parts]
             self._table = (layout, palette), textures.table(self.context, rows.reshape(-1, 4))
         return self._table[1]

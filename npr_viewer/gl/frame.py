@@ -105,6 +105,7 @@ class Tile:
         return {
             "u_view": camera.view_matrix.T,
             "u_projection": camera.projection(*self.rect).T,
+            "u_placement": (*self.rect[:2], shot.samples),
             "u_tile_size": self.targets.size,
             "u_unproject": _unproject(camera, shot.samples),
             "u_sphere": (0, 0, -camera.distance, camera.radius),

@@ -4,22 +4,37 @@ Layers are taken from the nearest back, so the picture does not depend on the tr
 """
 
 import moderngl
+import numpy as np
 
 from npr_viewer.gl.frame import Shot, Tile
-from npr_viewer.gl.surface import all_draws, draw_runs, is_glass
+from npr_viewer.gl.surface import Draw, all_draws, draw_runs, is_glass
 
 MOST_LAYERS = 16
 
 
-def has_glass(shot: Shot) -> bool:
-    return any(is_glass(shot, run) for _, run in all_draws(shot))
-
-
 def draw_glass(tile: Tile) -> None:
     shot, targets = tile.shot, tile.targets
-    draws = [draw for draw in all_draws(shot) if is_glass(shot, draw[1])]
-    if not draws:
-        return
+    glass, ghosts = shot.once(glass_draws)
+    if (glass or ghosts) and shot.settings.shading.fill:
+        _peel(tile, glass, ghosts)
+    if glass:  # later passes take glass that is more there than not for a solid surface
+        facts = shot.settings.outline.mode == "edges"
+        with targets.painting(targets.draw_into("surface", *["facts"] * facts, depth="surface"), False):
+            draw_runs(tile, glass, mask_all=True, FACTS=facts)
+
+
+def glass_draws(shot: Shot) -> tuple[list[Draw], list[Draw]]:
+    """The runs that are glass in every part, and those that are glass only in parts that are ghosts."""
+    alphas = np.array(shot.staging.palette)[:, 3]
+    opacity = shot.layout.opacity * np.resize(alphas, len(shot.layout.opacity))
+    ghost = (opacity > 0) & (opacity < 1)
+    haunted = {buffers for buffers in shot.buffers.batches if ghost[buffers.batch.parts].any()}
+    glass = [draw for draw in all_draws(shot) if is_glass(shot, draw[1])]
+    return glass, [draw for draw in all_draws(shot) if draw[0] in haunted and not is_glass(shot, draw[1])]
+
+
+def _peel(tile: Tile, glass: list[Draw], ghosts: list[Draw]) -> None:
+    shot, targets = tile.shot, tile.targets
     targets.color("glass", dtype="f2")
     targets.draw_into("glass").clear()
     this, previous = "odd layer", "even layer"
@@ -27,16 +42,15 @@ def draw_glass(tile: Tile) -> None:
     for _ in range(MOST_LAYERS):
         targets.draw_into("layer", depth=this).clear()
         with shot.samples_drawn:
-            draw_runs(tile, draws, PEELED=True, u_peeled=targets.depth(previous))
+            for draws, most in ((glass, 1), (ghosts, 0.999)):
+                draw_runs(
+                    tile, draws, PEELED=True, u_peeled=targets.depth(previous), u_alpha_range=(0.001, most)
+                )
         if not shot.samples_drawn.samples:
             break
         _blend(tile, "layer", "glass", (moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE))
         this, previous = previous, this
     _blend(tile, "glass", "surface", (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA))
-
-    # Later passes take glass that is more there than not for a solid surface.
-    targets.draw_into(depth="surface")
-    draw_runs(tile, draws, "surface/depth.frag", mask_all=True)
 
 
 def _blend(tile: Tile, source: str, target: str, factors: tuple[int, int]) -> None:

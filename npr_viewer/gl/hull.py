@@ -9,7 +9,6 @@ from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.contours import find_contours
 
-
 FULL_GAP = 4  # a contour that is this many line widths in front of what is behind it gets the whole width
 
 

@@ -44,9 +44,9 @@ class Program:
             else:
                 uniform.value = value
 
-    def draw(self) -> None:
-        """Draw one triangle that has no attributes."""
-        self._bare.render(moderngl.TRIANGLES, 3)
+    def draw(self, vertices: int = 3) -> None:
+        """Draw a strip of triangles that has no attributes."""
+        self._bare.render(moderngl.TRIANGLE_STRIP, vertices)
 
     def draw_points(self, rows: Array, layout: str, *names: str) -> None:
         """Draw one point for each row, for a geometry shader to make something of."""

@@ -10,18 +10,21 @@ import moderngl
 import numpy as np
 
 from npr_viewer.gl import downsample, stairs
+from npr_viewer.gl.backdrop import draw_backdrop
 from npr_viewer.gl.buffers import SceneBuffers
+from npr_viewer.gl.edges import draw_edges
 from npr_viewer.gl.frame import Rect, Shot, Tile
 from npr_viewer.gl.glass import draw_glass
 from npr_viewer.gl.hull import draw_hull
 from npr_viewer.gl.programs import Programs
+from npr_viewer.gl.strokes import draw_lines
 from npr_viewer.gl.surface import draw_surfaces
 from npr_viewer.gl.targets import Targets
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
 
-PASSES = (draw_surfaces, draw_glass, stairs.smooth_stairs, draw_hull)
+PASSES = (draw_backdrop, draw_surfaces, draw_glass, stairs.smooth_stairs, draw_hull, draw_edges, draw_lines)
 BEST_SAMPLES = 3
 TILE_SIDE = 4096  # in samples: bounds the memory that a picture of any size takes on the GPU
 
@@ -82,7 +85,7 @@ class Renderer:
             yield Piece(Rect(x, y, *kept), downsample.downsample(tile), Rect(pad_x, pad_y, *kept))
 
     def _cut(self, side: int, samples: int, reach: int) -> tuple[int, int]:
-        """Along one side: the step from tile to tile, and the overlap. Both are even, as GL shades 2×2 blocks."""
+        """Along one side: the step from tile to tile, and the overlap. Even, as GL shades 2×2 blocks."""
         room = self.tile_side // samples
         if side <= room:
             return side, 0

@@ -8,9 +8,10 @@ filtering every sample would double it, so blocks with a step in them are found 
 import numpy as np
 
 from npr_viewer.gl.frame import Tile
-from npr_viewer.gl.glass import has_glass
+from npr_viewer.gl.glass import glass_draws
 from npr_viewer.gl.hull import covered_jump
 from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.ground import shadow_kind
 from npr_viewer.settings.models import FLAT_MODELS
 
 BLOCK = 8
@@ -20,7 +21,8 @@ REACH = 12  # how far along a step its end is sought
 def smooth_stairs(tile: Tile) -> None:
     shot, targets = tile.shot, tile.targets
     shot.context.copy_framebuffer(targets.framebuffer("picture"), targets.framebuffer("surface"))
-    if shot.settings.image.aa != "fast" or len(blocks := _blocks_with_stairs(tile)) == 0:
+    painted = shot.settings.shading.fill or shadow_kind(shot.staging) == "cast"
+    if shot.settings.image.aa != "fast" or not painted or len(blocks := _blocks_with_stairs(tile)) == 0:
         return
     targets.draw_into("picture")
     files = "post/blocks.vert", "post/blocks.geom", "post/stairs.frag"
@@ -29,14 +31,15 @@ def smooth_stairs(tile: Tile) -> None:
 
 def _blocks_with_stairs(tile: Tile) -> Array:
     """int32 (n, 2): the column and row of each block that has a staircase on one of its four sides."""
-    shot, (x, y, width, height) = tile.shot, tile.model_rect
+    shot, cast = tile.shot, shadow_kind(tile.shot.staging) == "cast"
+    x, y, width, height = (0, 0, *tile.targets.size) if cast else tile.model_rect
     left, top = x // BLOCK, y // BLOCK
     region = (left, top, _count(x + width) - left, _count(y + height) - top)
     tile.targets.color("blocks", (_count(tile.targets.size[0]), _count(tile.targets.size[1])), components=2)
     framebuffer = tile.targets.draw_into("blocks")
     framebuffer.viewport = region
     plain = shot.buffers.is_one_color and len(shot.staging.palette) == 1
-    flush = not plain or shot.settings.shading.model in FLAT_MODELS or shot.once(has_glass)
+    flush = not plain or shot.settings.shading.model in FLAT_MODELS or any(shot.once(glass_draws)) or cast
     tile.cover("post/blocks.frag", {"BLOCK": BLOCK}, u_inked_jump=covered_jump(shot), u_flush_colors=flush)
 
     crossed = np.frombuffer(framebuffer.read(region, components=2), np.uint8).reshape(region[3], region[2], 2)

@@ -18,18 +18,23 @@ Draw = tuple[BatchBuffers, Run]
 
 
 def draw_surfaces(tile: Tile) -> None:
-    """Clear, and draw what is opaque."""
-    red, green, blue, alpha = tile.shot.settings.background.color
-    tile.targets.draw_into("surface", depth="surface").clear(red * alpha, green * alpha, blue * alpha, alpha)
-    opaque = [draw for draw in all_draws(tile.shot) if not is_glass(tile.shot, draw[1])]
-    context = tile.shot.context
-    if sum(run.count * buffers.instances for buffers, run in opaque) > FEW_FACES or len(opaque) > 8:
-        draw_runs(tile, opaque)
+    """Draw what is opaque. For the `edges` outline, normals and parts go into the colour "facts"."""
+    shot, settings = tile.shot, tile.shot.settings
+    if not settings.shading.fill and settings.outline.mode in ("lines", "none"):
         return
-    context.enable(moderngl.CULL_FACE)
-    for hidden_first in ("front", "back"):  # targets are upside down, so GL's back is the model's front
-        context.cull_face = hidden_first
-        draw_runs(tile, opaque)
+    facts = settings.outline.mode == "edges"
+    if facts:
+        tile.targets.color("facts", dtype="nu2")
+    target = tile.targets.draw_into("surface", *["facts"] * facts, depth="surface")
+    opaque = [draw for draw in all_draws(shot) if not is_glass(shot, draw[1])]
+    few = len(opaque) <= 8 and sum(run.count * buffers.instances for buffers, run in opaque) <= FEW_FACES
+    painted = settings.shading.fill or settings.outline.mode == "normal"
+    with tile.targets.painting(target, painted):
+        for culled in ("front", "back") if few else (None,):  # upside down, GL's back is the model's front
+            if culled:
+                shot.context.enable(moderngl.CULL_FACE)
+                shot.context.cull_face = culled
+            draw_runs(tile, opaque, FACTS=facts)
 
 
 def all_draws(shot: Shot) -> list[Draw]:
@@ -37,12 +42,8 @@ def all_draws(shot: Shot) -> list[Draw]:
 
 
 def is_glass(shot: Shot, run: Run) -> bool:
-    """Whether what is behind these faces shows through them."""
-    return (
-        run.material.alpha == "blend"
-        or shot.settings.shading.opacity < 1
-        or min(c[3] for c in shot.staging.palette) < 1
-    )
+    """Whether what is behind these faces shows through them, whichever part they are in."""
+    return run.material.alpha == "blend" or shot.settings.shading.opacity < 1
 
 
 def draw_runs(
@@ -107,6 +108,7 @@ def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
     unread = shot.parts  # for samplers that this model does not read
     return defines, {
         "u_shader": number,
+        "u_alpha_range": (1, 1),
         "u_lights": np.array(lights),
         "u_light_count": len(lights),
         "u_band_count": bands,

@@ -1,5 +1,8 @@
 """The textures that passes draw into. Each is made when a pass first names it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import moderngl
 
 from npr_viewer.errors import GraphicsError
@@ -45,3 +48,18 @@ class Targets:
         framebuffer.viewport = (0, 0, *framebuffer.size)
         self.context.enable_only(moderngl.DEPTH_TEST if depth else moderngl.NOTHING)
         return framebuffer
+
+    @staticmethod
+    @contextmanager
+    def painting(framebuffer: moderngl.Framebuffer, first_color: bool) -> Iterator[None]:
+        """Draw with or without writing to the first colour."""
+
+        def mask(on: bool) -> None:
+            others = [(True,) * 4] * (len(framebuffer.color_attachments) - 1)
+            framebuffer.color_mask = ((on,) * 4, *others) if others else (on,) * 4
+
+        mask(first_color)
+        try:
+            yield
+        finally:
+            mask(True)

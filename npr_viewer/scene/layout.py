@@ -34,7 +34,7 @@ class Layout:
 
     @cached_property
     def points(self) -> Array:
-        """float32 (3, n): vertices on the stage, enough of them to frame the parts that show from any side."""
+        """float32 (3, n): vertices on the stage, enough to frame the parts that show from any side."""
         columns = [piece for batch in self.batches for piece in self._placed(batch)]
         return columns[0] if len(columns) == 1 else np.hstack(columns or [np.zeros((3, 1), np.float32)])
 

@@ -4,7 +4,19 @@ from npr_viewer.settings.kinds import RGBA, Color, File, Integer, Number, Number
 from npr_viewer.settings.schema import section, setting
 
 # A model's position here is its u_shader.
-MODELS = ("none", "phong", "toon", "cool-warm", "gooch", "cel", "plastic", "gouraud", "warnock", "newell")
+MODELS = (
+    "none",
+    "phong",
+    "toon",
+    "cool-warm",
+    "gooch",
+    "cel",
+    "plastic",
+    "gouraud",
+    "warnock",
+    "newell",
+    "metal",
+)
 FLAT_MODELS = ("warnock", "newell")  # these read each face's plane
 MOST_BANDS = 16
 
@@ -110,3 +122,13 @@ class Facets:
     distance: float = setting(
         3, Number(1.5, 100), "`warnock`: of the light, in bounding radii from the centre"
     )
+
+
+@section
+class Metal:
+    """The `metal` model: streaks over a cool-to-warm blend."""
+
+    cool: RGBA = setting([0.3, 0.35, 0.46], Color(), "multiplies the surface colour away from the light")
+    warm: RGBA = setting([1, 0.99, 0.95], Color(), "multiplies it toward the light")
+    streaks: float = setting(13, Number(0, 200), "about how many in a quarter turn")
+    contrast: float = setting(0.6, Number(0, 2), "between the darkest streak and the lightest")

@@ -13,6 +13,7 @@ from npr_viewer.settings.kinds import (
     Angles,
     Choice,
     Color,
+    Integer,
     Number,
     Numbers,
     Several,
@@ -21,6 +22,7 @@ from npr_viewer.settings.kinds import (
     Unless,
 )
 from npr_viewer.settings.lines import Lines
+from npr_viewer.settings.motion import Motion
 from npr_viewer.settings.schema import Spec, section, setting
 
 VIEWS = {
@@ -34,6 +36,7 @@ VIEWS = {
 }
 OUTLINES = ("hull", "normal", "edges", "lines", "none")
 MOST_LIGHTS = 4
+PARTS = Numbers("N,N,...", 0, 1_000_000, Integer(0, 1_000_000))
 
 
 @section
@@ -66,6 +69,10 @@ class Model:
     """How the file's triangles are taken."""
 
     split: bool = setting(False, Switch(), "make a part of each connected piece", "split")
+    hide: tuple[int, ...] = setting(
+        [], PARTS, "parts that are left out, counted from 0 in the order of `info`"
+    )
+    ghost: tuple[int, ...] = setting([], PARTS, "parts that are seen through")
     crease_angle: float = setting(35, Number(0, 180), "edges that bend by more degrees than this are sharp")
 
 
@@ -79,7 +86,9 @@ class Shading:
         "#ffa24d", Several(Color(), 1_000_000), "for parts that the file gives no colour, in turn"
     )
     recolor: bool = setting(False, Switch(), "use the palette for parts that have a colour too")
+    wash: float = setting(0, Number(0, 1), "how far surface colours are mixed with white, before shading")
     opacity: float = setting(1, Number(0, 1), "of every surface")
+    sheerness: float = setting(0, Number(0, 1), "how much clearer glass is where it faces the eye")
     fill: bool = setting(True, Switch(), "false leaves surfaces unpainted; they still hide lines")
 
 
@@ -131,6 +140,16 @@ class Background:
     """What is behind the model."""
 
     color: RGBA = setting("#fbf7ef", Color(), "a colour, or `transparent`", "background")
+    grid: int = setting(0, Integer(0, 100), "large squares along the picture's shorter side; 0 for no grid")
+    grid_color: RGBA = setting("#ffffff38", Color(), "of the grid's lines")
+
+
+@section
+class Shadow:
+    """The shadow on the ground."""
+
+    kind: str = setting("off", Choice("off", "soft", "cast"), "as under a grey sky, or from the first light")
+    color: RGBA = setting("#1c24408c", Color(), "where it is darkest")
 
 
 @section
@@ -142,12 +161,14 @@ class Settings:
     model: Model = Model()
     assembly: Assembly = Assembly()
     drafting: Drafting = Drafting()
+    motion: Motion = Motion()
 
     shading: Shading = Shading()
     light: Light = Light()
     outline: Outline = Outline()
     lines: Lines = Lines()
     background: Background = Background()
+    shadow: Shadow = Shadow()
     flat: models.Flat = models.Flat()
     phong: models.Phong = models.Phong()
     toon: models.Toon = models.Toon()
@@ -155,6 +176,7 @@ class Settings:
     gooch: models.Gooch = models.Gooch()
     cel: models.Cel = models.Cel()
     plastic: models.Plastic = models.Plastic()
+    metal: models.Metal = models.Metal()
     facets: models.Facets = models.Facets()
 
     def get(self, key: str) -> Any:
@@ -170,7 +192,7 @@ def _specs(group: Any, prefix: str = "") -> Iterator[tuple[str, Spec]]:
             yield from _specs(getattr(group, item.name), f"{prefix}{item.name}.")
 
 
-SHOT = ("image", "camera", "model", "assembly", "drafting")
+SHOT = ("image", "camera", "model", "assembly", "drafting", "motion")
 DEFAULTS = Settings()
 SPECS = dict(_specs(DEFAULTS))
 OPTIONS = {spec.option: key for key, spec in SPECS.items() if spec.option}

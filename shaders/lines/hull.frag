@@ -1,14 +1,13 @@
 // The back faces, inflated on screen. All of them but a strip outside each contour edge is hidden
 // behind the front faces, so only that strip is drawn.
 #include "lib/frame.glsl"
+#include "lines/ink.glsl"
 
-uniform sampler2D u_color;
 uniform sampler2D u_depth;
 uniform float u_width;
 
 flat in vec4 g_line;
 flat in vec4 g_span;
-out vec4 o_color;
 
 const float STEEPEST = 8.0; // a greater change of depth from one sample to the next is a jump, not a slope
 const float LEAN = 1.0;     // the strip leans back from its edge by this slope
@@ -54,8 +53,5 @@ void main() {
         if (inside > edge_depth + 0.5 * gap || inside >= NOTHING) ink = 0.0;
     }
 #endif
-    if (ink <= 0.0) discard;
-    vec4 under = texelFetch(u_color, ivec2(at), 0);
-    o_color = mix(under, vec4(u_outline_color.rgb, 1.0), ink * u_outline_color.a);
-    gl_FragDepth = 1.0 - ink; // where strips overlap, the depth test keeps the one with the most ink
+    lay_ink(u_outline_color, ink);
 }

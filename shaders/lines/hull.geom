@@ -1,5 +1,5 @@
 // A rectangle along the outer side of a contour edge, with room for its round ends.
-#include "lib/frame.glsl"
+#include "lines/segment.glsl"
 
 layout(points) in;
 layout(triangle_strip, max_vertices = 4) out;
@@ -17,15 +17,10 @@ void main() {
     float reach = u_width + 0.5;
     if (dot(span.xy, span.xy) < 1e-8) return;
     vec2 along = normalize(span.xy), outward = vec2(-along.y, along.x);
-
-    // Keep what is near the tile: far outside it, floats are too coarse.
-    vec2 rate = 1.0 / (span.xy + vec2(equal(span.xy, vec2(0.0))) * 1e-12);
-    vec2 t0 = (-reach - start.xy) * rate, t1 = (u_tile_size + reach - start.xy) * rate;
-    vec2 enter = min(t0, t1), leave = max(t0, t1);
-    float from = max(max(enter.x, enter.y), 0.0), to = min(min(leave.x, leave.y), 1.0);
-    if (from > to) return;
-    start += from * span;
-    span *= to - from;
+    vec2 kept = near_tile(start.xy, span.xy, reach);
+    if (kept.x > kept.y) return;
+    start += kept.x * span;
+    span *= kept.y - kept.x;
 
     float size = length(span.xy);
     for (int corner = 0; corner < 4; ++corner) {

@@ -134,6 +134,24 @@ vec3 shade_newell(Surface s) {
     return facet_color(s.color, phong_sums(s.face, toward_eye(s.anchor), u_facets_shininess));
 }
 
+float streak(float number) {
+    return fract(number * number * 0.381966 + number * 0.618034);
+}
+
+// Stripes of uneven brightness over the cool-to-warm blend, with a white one at the highlight (Gooch
+// et al. 1999). They follow the normal, so they run along a cylinder with no UVs; across a flat they slant.
+vec3 shade_metal(Surface s) {
+    vec2 off = (s.n - normalize(toward_light(0, s.v) + s.v + 1e-9)).xy;
+    vec3 turning = fwidth(s.n);
+    float is_flat = step(turning.x + turning.y + turning.z, 2e-6);
+    float along = length(off * vec2(1.0, 0.45)) + is_flat * 0.11 * (1.5 + dot(s.position.xy, vec2(1.0, -0.6)) / u_sphere.w);
+    float at = along * u_metal_streaks, blur = clamp(1.0 / sharpness(at), 0.3, 0.5);
+    float stripe = mix(streak(floor(at)), streak(floor(at) + 1.0), smoothstep(0.5 - blur, 0.5 + blur, fract(at)));
+    stripe = mix(stripe, 0.5, max(0.55 * is_flat, smoothstep(0.5, 1.5, 1.0 / sharpness(at))));
+    vec3 tone = s.color * mix(u_metal_cool.rgb, u_metal_warm.rgb, pow(warmth(s), 1.5));
+    return mix(tone * (1.0 + u_metal_contrast * (stripe - 0.5)), vec3(1.0), 0.9 * (1.0 - smoothstep(0.04, 0.13, along)));
+}
+
 vec3 shade(Surface s) {
     SHADE_BY_MODEL // one line for each name in MODELS: if (u_shader == MODEL_X) return shade_x(s);
     return s.color;

@@ -17,6 +17,9 @@ in vec3 v_normal;
 in vec4 v_gouraud;
 flat in int v_part;
 layout(location = 0) out vec4 o_color;
+#ifdef FACTS
+layout(location = 1) out vec4 o_facts; // the normal, and the part's row in the table of parts
+#endif
 
 void find_plane(inout Surface s) {
 #ifdef PLANES
@@ -35,7 +38,8 @@ void main() {
     bool front = dot(seen, v_normal) >= 0.0;
     vec3 n = normalize(front ? v_normal : -v_normal);
     vec4 color = material();
-    Surface s = Surface(v_position, n, toward_eye(v_position), color.rgb, front ? v_gouraud.xy : v_gouraud.zw, n, v_position);
+    vec3 paint = mix(color.rgb, vec3(1.0), u_shading_wash);
+    Surface s = Surface(v_position, n, toward_eye(v_position), paint, front ? v_gouraud.xy : v_gouraud.zw, n, v_position);
     find_plane(s);
 
     vec3 shaded = clamp(shade(s), 0.0, 1.0);
@@ -44,9 +48,13 @@ void main() {
     shaded = mix(shaded, u_outline_color.rgb, ink * u_outline_color.a);
 #endif
     o_color = vec4(shaded, 1.0);
+#ifdef FACTS
+    o_facts = vec4(n * 0.5 + 0.5, float(v_part % 65535) / 65535.0);
+#endif
 #ifdef PEELED
     ivec2 at = ivec2(gl_FragCoord.xy);
     float alpha = u_opacity * v_part_color.a * (u_blended ? color.a : 1.0);
+    alpha *= 1.0 - u_shading_sheerness * sqrt(abs(dot(s.n, s.v)));
     float slack = 3e-7; // a few steps of the depth buffer
     if (gl_FragCoord.z <= texelFetch(u_peeled, at, 0).r + slack || alpha < 0.002) discard;
     if (gl_FragCoord.z > texelFetch(u_depth, at, 0).r + slack) discard;

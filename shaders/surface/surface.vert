@@ -3,7 +3,8 @@
 #include "lib/parts.glsl"
 #include "surface/choice.glsl"
 
-uniform int u_first_part; // of the batch, in the table of parts
+uniform int u_first_part;   // of the batch, in the table of parts
+uniform vec2 u_alpha_range; // parts whose opacity is outside it are left to another pass
 
 in vec3 in_position;
 in vec3 in_normal;
@@ -33,7 +34,8 @@ void main() {
     v_part_color = part_color(v_part);
     mat3x4 matrix = part_matrix(v_part);
     vec4 position = u_view * vec4(vec4(in_position, 1.0) * matrix, 1.0);
-    gl_Position = u_projection * position;
+    bool drawn = v_part_color.a >= u_alpha_range.x && v_part_color.a <= u_alpha_range.y;
+    gl_Position = drawn ? u_projection * position : vec4(2.0, 2.0, 2.0, 1.0);
     v_position = position.xyz;
     v_normal = mat3(u_view) * place_normal(matrix, in_normal);
     v_gouraud = vec4(0.0);

@@ -1,0 +1,72 @@
+"""The backdrop pass: the paper, its grid and the ground shadow, into the colour "surface"."""
+
+import moderngl
+import numpy as np
+
+from npr_viewer.gl.frame import Shot, Tile
+from npr_viewer.gl.strokes import draw_strokes
+from npr_viewer.gl.surface import all_draws, draw_runs
+from npr_viewer.scene import ground
+from npr_viewer.scene.arrays import Array
+from npr_viewer.settings.kinds import RGBA
+
+
+def draw_backdrop(tile: Tile) -> None:
+    settings = tile.shot.settings
+    paper = _premultiplied(settings.background.color)
+    tile.targets.draw_into("surface", depth="surface").clear(*paper)
+    kind = ground.shadow_kind(tile.shot.staging)
+    if kind == "cast":
+        _draw_cast_shadow(tile, paper)
+    if settings.background.grid:
+        from npr_viewer.drawing.grid import grid_layer
+
+        draw_strokes(tile, [grid_layer(tile.shot.camera.size, settings)], onto="surface")
+    if kind == "soft":
+        _draw_soft_shadow(tile)
+
+
+def _draw_cast_shadow(tile: Tile, paper: Array) -> None:
+    """Flattened faces overlap, so the colour is blended with the paper's beforehand."""
+    shot = tile.shot
+    shade = _premultiplied(shot.settings.shadow.color)
+    projection = shot.camera.projection(*tile.rect)
+    projection[2] = 0  # the ground may reach past the near and far planes
+    tile.targets.draw_into("surface")
+    draw_runs(
+        tile,
+        all_draws(shot),
+        "surface/shadow.frag",
+        mask_all=True,
+        u_view=(shot.camera.view_matrix @ shot.once(_flattening)).T,
+        u_projection=projection.T,
+        u_shade=shade + paper * (1 - shade[3]),
+    )
+
+
+def _draw_soft_shadow(tile: Tile) -> None:
+    shot = tile.shot
+    tile.targets.draw_into("surface")
+    shot.context.enable(moderngl.BLEND)
+    shot.context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+    tile.use(
+        shot.programs.get("surface/ground.vert", "surface/ground.frag"),
+        u_ground=ground.soft_shadow(shot.staging).rectangle,
+        u_darkness=shot.once(_darkness),
+        u_picture=(*shot.camera.size, 0.06 * min(shot.camera.size)),
+    ).draw(4)
+
+
+def _flattening(shot: Shot) -> Array:
+    return ground.flattening(shot.staging, ground.cast_direction(shot.staging))
+
+
+def _darkness(shot: Shot) -> moderngl.Texture:
+    darkness = ground.soft_shadow(shot.staging).darkness
+    texture = shot.context.texture(darkness.shape, 1, darkness, dtype="f4")
+    texture.repeat_x = texture.repeat_y = False
+    return texture
+
+
+def _premultiplied(color: RGBA) -> Array:
+    return np.array([*color[:3], 1]) * color[3]

@@ -1,0 +1,111 @@
+"""The shadows that a model throws on the ground that it stands on."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.camera import Camera, direction, frame
+from npr_viewer.scene.layout import Layout
+from npr_viewer.scene.staging import Staging
+
+CELLS = 128  # along each side of the soft shadow
+SPREAD = 0.3  # how far it reaches past the model, in radii
+# Surfaces up to a height darken the ground by a weight, blurred by a deviation. Lengths are in radii.
+SOFT_LAYERS = ((0.03, 0.3, 0.015), (0.15, 0.35, 0.045), (0.7, 0.35, 0.09))
+
+
+@dataclass(frozen=True, eq=False)
+class SoftShadow:
+    rectangle: Array  # (3, 3): its corner and its two sides, on the stage
+    darkness: Array  # float32 (CELLS, CELLS), 0..1; rows run along the second side
+
+
+_soft: WeakKeyDictionary[Layout, tuple[int, SoftShadow]] = WeakKeyDictionary()
+
+
+def shadow_kind(staging: Staging) -> str:
+    """The setting's, but "off" where the ground is seen edge-on or from below."""
+    height = staging.camera.axes[2, _up_axis(staging.camera)]
+    return staging.settings.shadow.kind if height > 0.01 else "off"
+
+
+def soft_shadow(staging: Staging) -> SoftShadow:
+    """As under an overcast sky: darkest where the model comes nearest to the ground."""
+    layout, up = staging.layout, _up_axis(staging.camera)
+    if layout not in _soft or _soft[layout][0] != up:
+        _soft[layout] = up, _soft_shadow(layout, up)
+    return _soft[layout][1]
+
+
+def cast_direction(staging: Staging) -> Array:
+    """Toward the first light, as a vector that rises by 1, steepened until the shadow fits the picture."""
+    camera, settings, up = staging.camera, staging.settings, _up_axis(staging.camera)
+    light = np.array(direction(*settings.light.directions[0] or (0, 0))) @ camera.axes
+    rise, run = np.eye(3)[up], light / max(light[up], 0.3)
+    run[up] = 0
+    shot = replace(settings.camera, zoom=1, target=None, view=camera.view)
+    whole = frame(staging.layout, replace(settings, camera=shot), camera.up)
+    points = staging.layout.points[:, :: staging.layout.points.shape[1] // 20_000 + 1].T
+    points, inset = np.c_[points, np.ones(len(points))], settings.camera.margin * min(whole.size) / 4
+    short, long = 0.0, 2.0
+    for _ in range(10):
+        share = min((short + long) / 2, 1)
+        low, high = bounds(whole.project(points @ flattening(staging, rise + share * run)[:3].T))[:, :2]
+        fits = low.min() > inset and (whole.size - high).min() > inset
+        short, long = (share, long) if fits else (short, share)
+    return rise + short * run
+
+
+def flattening(staging: Staging, toward_light: Array) -> Array:
+    """The (4, 4) matrix that drops the stage onto the ground, along a `cast_direction`."""
+    up = _up_axis(staging.camera)
+    matrix = np.eye(4)
+    matrix[:3, up] -= toward_light
+    matrix[:3, 3] = toward_light * staging.layout.box[0, up]
+    return matrix
+
+
+def _up_axis(camera: Camera) -> int:
+    return "xyz".index(camera.up)
+
+
+def _soft_shadow(layout: Layout, up: int) -> SoftShadow:
+    plan = [axis for axis in range(3) if axis != up]
+    corner = layout.box[0] - SPREAD * layout.radius * (np.arange(3) != up)
+    size = (layout.box[1] - layout.box[0] + 2 * SPREAD * layout.radius)[plan]
+    points = _scattered(layout, 12 * CELLS**2) - corner
+    column, row = np.clip(points[:, plan] / size * CELLS, 0, CELLS - 1).astype(int).T
+    lowest = np.full((CELLS, CELLS), np.inf)
+    np.minimum.at(lowest, (row, column), points[:, up] / layout.radius)
+
+    darkness, cells = np.zeros((CELLS, CELLS)), np.arange(CELLS)
+    for height, weight, deviation in SOFT_LAYERS:
+        across, down = (
+            np.exp(-0.5 * ((cells[:, None] - cells) * side / CELLS / (deviation * layout.radius)) ** 2)
+            for side in size
+        )
+        near = np.clip(2 - 2 * lowest / height, 0, 1)
+        darkness += weight * (down / down.sum(axis=1).max()) @ near @ (across / across.sum(axis=1).max())
+    return SoftShadow(np.vstack([corner, np.eye(3)[plan] * size[:, None]]), darkness.astype(np.float32))
+
+
+def _scattered(layout: Layout, count: int) -> Array:
+    """About `count` points on the stage, spread evenly over the solid parts' surfaces."""
+    random = np.random.default_rng(0)
+    scale = (layout.matrices[:, :3, :3] ** 2).sum(axis=(1, 2)) * (layout.opacity == 1)
+    areas = [b.surface.areas * scale[b.parts].sum(axis=1)[b.face_owners] for b in layout.batches]
+    step = max(sum(area.sum() for area in areas), 1e-30) / count
+    pieces = [np.empty((0, 3))]
+    for batch, area in zip(layout.batches, areas, strict=True):
+        faces = np.searchsorted(
+            total := np.cumsum(area), np.arange(step / 2, total[-1] if len(total) else 0, step)
+        )
+        parts = batch.parts[batch.face_owners[faces], random.integers(batch.parts.shape[1], size=len(faces))]
+        low, high = np.sort(random.random((2, len(faces), 1), np.float32), axis=0)
+        a, b, c = batch.surface.points.take(batch.surface.faces[faces].T, axis=0)
+        matrices = layout.matrices[:, :3].astype(np.float32).take(parts, axis=0)
+        placed = np.einsum("nij,nj->ni", matrices[..., :3], a * low + b * (high - low) + c * (1 - high))
+        pieces.append((placed + matrices[..., 3])[layout.opacity[parts] == 1])
+    return np.vstack(pieces)

@@ -1,0 +1,35 @@
+// The edge map, from first differences of depth, normal and part (Saito and Takahashi 1990).
+// x is the class of edge between this sample and the next to the right, and y of that to the next below.
+#include "lib/frame.glsl"
+
+uniform sampler2D u_depth;
+uniform sampler2D u_facts; // normal and part, as surface.frag writes them
+uniform float u_least_jump;
+uniform float u_crease_cosine;
+out vec2 o_edges;
+
+ivec2 inside(ivec2 at) {
+    return clamp(at, ivec2(0), ivec2(u_tile_size) - 1);
+}
+
+int classify(ivec2 at, ivec2 axis, float depth, vec4 facts) {
+    float before = sample_depth(u_depth, inside(at - axis)), next = sample_depth(u_depth, inside(at + axis));
+    float after = sample_depth(u_depth, inside(at + 2 * axis));
+    if (max(depth, next) >= NOTHING) return min(depth, next) < NOTHING ? PROFILE : 0;
+
+    // On a plane at any slant, and across a fold, a difference lies between those on its two sides.
+    float rise = next - depth, left = depth - before, right = after - next;
+    float excess = max(rise - max(left, right), min(left, right) - rise);
+    if (excess > u_least_jump + 0.25 * min(abs(left), abs(right))) return SILHOUETTE;
+
+    vec4 beside = texelFetch(u_facts, inside(at + axis), 0);
+    if (facts.w != beside.w) return SEAM;
+    return dot(facts.xyz * 2.0 - 1.0, beside.xyz * 2.0 - 1.0) < u_crease_cosine ? CREASE : 0;
+}
+
+void main() {
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    float depth = sample_depth(u_depth, at);
+    vec4 facts = texelFetch(u_facts, at, 0);
+    o_edges = vec2(classify(at, ivec2(1, 0), depth, facts), classify(at, ivec2(0, 1), depth, facts)) / 255.0;
+}

@@ -1,6 +1,0 @@
-// Depth alone.
-#include "surface/material.glsl"
-
-void main() {
-    material();
-}
