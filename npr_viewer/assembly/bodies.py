@@ -1,0 +1,133 @@
+"""A scene's parts as rigid bodies on the stage."""
+
+from functools import cached_property
+from itertools import product
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from npr_viewer.assembly.shape import Shape
+from npr_viewer.scene.arrays import Array, dot
+from npr_viewer.scene.scene import Scene
+
+CORNERS = np.array(list(product((0, 1), repeat=3)))
+
+_bodies: WeakKeyDictionary[Scene, "Bodies"] = WeakKeyDictionary()
+
+
+class Bodies:
+    """Part i is `shapes[i]`, turned by `turns[i]` (on column vectors) and moved to `origins[i]`."""
+
+    def __init__(self, scene: Scene) -> None:
+        matrices = scene.layout.matrices
+        left, scales, right = np.linalg.svd(matrices[:, :3, :3])
+        stretches = right.transpose(0, 2, 1) * scales[:, None, :] @ right
+        self.turns, self.origins = left @ right, matrices[:, :3, 3]
+        largest = np.maximum(scales[:, 0], 1e-30)
+        keys = np.column_stack([stretches.reshape(-1, 9) / largest[:, None], np.log(largest)]).round(5) + 0.0
+        shared: dict[object, Shape] = {}
+        self.shapes = [
+            shared.setdefault((part.mesh, key.tobytes()), Shape(part.mesh, stretch))
+            for part, key, stretch in zip(scene.parts, keys, stretches, strict=True)
+        ]
+        self._samples: dict[int, Array] = {}
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def cast(self, part: int, origins: Array, directions: Array) -> Array:
+        """The distance along each ray to the part, where the file puts it; inf for a miss."""
+        turn = self.turns[part]
+        return self.shapes[part].cast((origins - self.origins[part]) @ turn, directions @ turn)
+
+    def crossings(self, part: int, origins: Array, direction: Array, count: int) -> Array:
+        """(count, rays): the distances at which each ray crosses the part's surface, then inf."""
+        found, reached = np.full((count, len(origins)), np.inf), np.zeros(len(origins))
+        rays = np.arange(len(origins))
+        for row in found:
+            row[rays] = reached + self.cast(part, origins[rays] + reached[:, None] * direction, direction)
+            rays = rays[np.isfinite(row[rays])]
+            reached = row[rays] + 1e-6 + 1e-4 * self.sizes[part, 2]
+        return found
+
+    def first_hits(
+        self, origins: Array, directions: Array, offsets: Array, parts: Array
+    ) -> tuple[Array, Array]:
+        """For each ray, the first of `parts` that it meets (or −1) and how far away, with the parts moved."""
+        met, nearest = np.full(len(origins), -1), np.full(len(origins), np.inf)
+        directions = np.broadcast_to(directions, origins.shape)
+        squares, starts = dot(origins, origins), dot(origins, directions)
+        for part in parts:
+            centre = self.origins[part] + offsets[part]
+            ahead = directions @ centre - starts
+            aside = squares - 2 * (origins @ centre) + centre @ centre - ahead**2
+            rays = np.flatnonzero(aside <= self._reaches[part] ** 2)
+            if len(rays):
+                distances = self.cast(part, origins[rays] - offsets[part], directions[rays])
+                nearer = distances < nearest[rays]
+                met[rays[nearer]], nearest[rays[nearer]] = part, distances[nearer]
+        return met, nearest
+
+    def samples(self, part: int) -> Array:
+        if part not in self._samples:
+            self._samples[part] = self.shapes[part].samples @ self.turns[part].T + self.origins[part]
+        return self._samples[part]
+
+    def sample_normals(self, part: int) -> Array:
+        return self.shapes[part].sample_normals @ self.turns[part].T
+
+    def axes(self, part: int) -> Array:
+        return self.shapes[part].axes @ self.turns[part].T
+
+    def round_axes(self, part: int) -> Array:
+        return self.shapes[part].round_axes @ self.turns[part].T
+
+    def bores(self, part: int) -> Array:
+        return self.shapes[part].bores @ self.turns[part].T
+
+    def frame(self, part: int) -> Array:
+        return self.shapes[part].frame @ self.turns[part].T
+
+    def extents(self, axes: Array) -> Array:
+        """(2, parts, axes): how far each part's box reaches, down and up each of `axes`."""
+        reach = self.corners.transpose(1, 0, 2) @ axes.T
+        return np.array([reach.min(axis=0), reach.max(axis=0)])
+
+    @cached_property
+    def main_axes(self) -> Array:
+        """(3, 3): the axes that the model was built along: its largest part's, which may not be the file's."""
+        largest = int(self.bulks.argmax())
+        return np.eye(3) if (np.abs(self.round_axes(largest)) > 1 - 1e-8).any() else self.frame(largest)
+
+    @cached_property
+    def corners(self) -> Array:
+        """(parts, 8, 3): of a snug box around each part."""
+        local = np.array([shape.box[CORNERS, (0, 1, 2)] @ shape.frame for shape in self.shapes])
+        return local @ self.turns.transpose(0, 2, 1) + self.origins[:, None]
+
+    @cached_property
+    def centres(self) -> Array:
+        """Of each part's surface: a point on the axis of a round part."""
+        local = np.array([shape.centroid for shape in self.shapes])
+        return np.einsum("pij,pj->pi", self.turns, local) + self.origins
+
+    @cached_property
+    def sizes(self) -> Array:
+        """(parts, 3): the sides of each box, shortest first."""
+        return np.sort([shape.box[1] - shape.box[0] for shape in self.shapes], axis=1)
+
+    @cached_property
+    def bulks(self) -> Array:
+        """The volume of each box. A sheet counts as a thin plate."""
+        return np.maximum(self.sizes, 0.005 * self.sizes[:, 2:]).prod(axis=1)
+
+    @cached_property
+    def _reaches(self) -> Array:
+        reach = {shape: np.sqrt(dot(shape.points, shape.points).max()) for shape in set(self.shapes)}
+        return np.array([reach[shape] for shape in self.shapes]) + 1e-6
+
+
+def bodies_of(scene: Scene) -> Bodies:
+    if scene not in _bodies:
+        _bodies[scene] = Bodies(scene)
+    return _bodies[scene]

@@ -1,0 +1,54 @@
+"""Which parts touch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from npr_viewer.assembly.bodies import Bodies
+from npr_viewer.assembly.progress import Progress
+from npr_viewer.scene.arrays import Array, components
+
+TOUCH, NEAR = 0.01, 0.1  # gaps, as shares of the smaller part's width
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    touching: Array  # bool (parts, parts)
+    beside: Array  # bool (parts, parts): their boxes nearly meet
+    afloat: Array  # bool (parts,): it is at most near another
+
+
+def find_contacts(bodies: Bodies) -> Contacts:
+    """Parts that were modelled with clearance touch nothing, so they are joined to what is near."""
+    count = len(bodies)
+    widths = np.minimum.outer(bodies.sizes[:, 1], bodies.sizes[:, 1])
+    low, high = bodies.extents(bodies.main_axes)
+    beside = ~np.eye(count, dtype=bool)
+    for start, end in zip(low.T, high.T, strict=True):
+        apart = start[:, None] - end > NEAR * widths
+        beside &= ~(apart | apart.T)
+
+    touching = np.zeros((count, count), bool)
+    for gap in (TOUCH, NEAR):
+        afloat = ~touching.any(axis=1)
+        piece = components(count, *np.nonzero(touching))
+        pairs = np.argwhere(np.triu(beside) & (piece[:, None] != piece))
+        with Progress("finding contacts", len(pairs)) as progress:
+            for a, b in pairs.tolist():
+                reach = gap * widths[a, b] + 1e-6
+                touching[a, b] = touching[b, a] = _within(bodies, a, b, reach) or _within(bodies, b, a, reach)
+                progress.advance()
+    return Contacts(touching, beside, afloat)
+
+
+def _within(bodies: Bodies, part: int, other: int, gap: float) -> bool:
+    """Whether a short needle through the part's surface, anywhere, meets the other's."""
+    points, (low, high) = bodies.samples(part), bodies.shapes[other].box
+    local = (points - bodies.origins[other]) @ bodies.frame(other).T
+    close = np.flatnonzero(((local > low - gap) & (local < high + gap)).all(axis=1))
+    normals = bodies.sample_normals(part)
+    return any(
+        (bodies.cast(other, points[rows] - gap * normals[rows], normals[rows]) < 2 * gap).any()
+        for rows in (close[:64], close[64:])
+        if len(rows)
+    )

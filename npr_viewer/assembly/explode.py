@@ -1,0 +1,193 @@
+"""How far each part moves in the exploded view, and when.
+
+Parts leave one motion at a time, in the reverse of the plan's order, so each finds its path as the
+plan left it. A part that has left rides along with the part that it sat on. Distances are chosen in
+assembly order: the shortest that keeps a part's box clear of every motion still to come, plus what it
+takes to be seen.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from npr_viewer.assembly.bodies import CORNERS, Bodies
+from npr_viewer.assembly.plan import Plan, Step, parts_of
+from npr_viewer.assembly.progress import Progress
+from npr_viewer.assembly.sight import Sight, Silhouettes
+from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.polylines import Polylines
+
+GAP = 0.1  # between parts, as a share of the model's radius; less where there are many motions
+RIDERS = 8  # a part rides with at most this many others under it
+DETOUR = 0.8  # what going a radius farther costs, against hiding a whole part
+TRIES = np.linspace(0, 1, 25) ** 1.5 * 1.6  # distances beyond the least, in radii
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    carried: Array  # the parts that move
+    vector: Array
+    leaders: tuple[int, ...]  # those that leave their seats, and so have a trail
+
+
+class Explosion:
+    """Motions in the order in which they happen."""
+
+    def __init__(self, bodies: Bodies, plan: Plan, up: str) -> None:
+        self._centres = bodies.centres
+        steps = len(plan.steps)
+        self.motions = _Layout(bodies, plan, Silhouettes(bodies, up), min(1, np.sqrt(16 / steps))).run(
+            plan.steps
+        )
+        lengths = np.sqrt([np.linalg.norm(motion.vector) for motion in self.motions])
+        self._times = np.cumsum([0, *lengths]) / lengths.sum()
+
+    def offsets(self, amount: float) -> Array:
+        """(parts, 3), with `amount` from 0 to 1."""
+        return _offsets(len(self._centres), self.motions, self._shares(amount))
+
+    def trails(self, amount: float, shown: Array) -> Polylines:
+        """From each part that has left back to its seat, wherever that has gone since."""
+        points, lines = self._centres + self.offsets(amount), []
+        for motion, share in zip(self.motions, self._shares(amount), strict=True):
+            if share > 0:
+                ends = [points[part] for part in motion.leaders if shown[part]]
+                lines += [(end, end - share * motion.vector) for end in ends]
+        return Polylines.of(lines, 3)
+
+    def _shares(self, amount: float) -> Array:
+        return ((amount - self._times[:-1]) / np.diff(self._times)).clip(0, 1)
+
+
+def _offsets(count: int, motions: Sequence[Motion], shares: Array) -> Array:
+    offsets = np.zeros((count, 3))
+    for motion, share in zip(motions, shares, strict=True):
+        offsets[motion.carried] += share * motion.vector
+    return offsets
+
+
+@dataclass(frozen=True, eq=False)
+class _Unit:
+    """A part, or a group that leaves as one and then comes apart where it stops."""
+
+    parts: list[int]  # the first stays put while the group comes apart
+    corners: Array  # (n, 3): around all the room that it takes
+    motions: list[Motion]
+
+
+class _Layout:
+    def __init__(self, bodies: Bodies, plan: Plan, silhouettes: Silhouettes, spacing: float) -> None:
+        self.bodies, self.plan, self.silhouettes, self.spacing = bodies, plan, silhouettes, spacing
+        self.sight = Sight(silhouettes)
+        # Move 0 is standing still. Each other has its chain: the moves that it rides with, then itself.
+        self.vectors, self.chains = np.zeros((1, 3)), np.zeros((1, RIDERS), int)
+        self.units: list[list[_Unit]] = [[]]
+        self.move_of = np.full(len(bodies), -1)
+        self.corners, self.box_moves = np.empty((0, 8, 3)), np.empty(0, int)
+
+    def run(self, steps: Sequence[Step]) -> list[Motion]:
+        corners = self.bodies.corners[parts_of(steps)].reshape(-1, 3) @ self.bodies.main_axes.T
+        self.radius = max(np.linalg.norm(np.ptp(corners, axis=0)) / 2, 1e-9)
+        self._settle(self._units(steps[0]), 0)
+        with Progress("spreading the parts", len(steps) - 1) as progress:
+            for step in steps[1:]:
+                riding: dict[int, list[_Unit]] = {}
+                for unit in self._units(step):
+                    riding.setdefault(self._carrier(unit, step.direction), []).append(unit)
+                for carrier, units in riding.items():
+                    self._add_move(units, carrier, step.direction)
+                progress.advance()
+
+        motions = []
+        for move, units in reversed(list(enumerate(self.units))):
+            if move:
+                carried = (self.move_of >= 0) & (self.chains == move).any(axis=1)[self.move_of]
+                leaders = tuple(unit.parts[0] for unit in units)
+                motions.append(Motion(np.flatnonzero(carried), self.vectors[move], leaders))
+            motions += [motion for unit in units for motion in unit.motions]
+        return motions
+
+    def _units(self, step: Step) -> list[_Unit]:
+        units = [_Unit([part], self.bodies.corners[part], []) for part in step.loose]
+        for group in step.groups:
+            motions = _Layout(self.bodies, self.plan, self.silhouettes, self.spacing).run(group)
+            parts, axes = parts_of(group), self.bodies.main_axes
+            corners = self.bodies.corners.copy()
+            reach = [corners[parts].reshape(-1, 3)]
+            for motion in motions:
+                corners[motion.carried] += motion.vector
+                reach.append(corners[motion.carried].reshape(-1, 3))
+            units.append(_Unit(parts, bounds(np.vstack(reach) @ axes.T)[CORNERS, (0, 1, 2)] @ axes, motions))
+        return units
+
+    def _carrier(self, unit: _Unit, direction: Array) -> int:
+        """The latest move of a part that the unit touches, unless that goes the other way."""
+        moves = np.unique(self.move_of[self.plan.contacts.touching[unit.parts].any(axis=0)])
+        fitting = [m for m in moves[moves > 0] if self.vectors[m] @ direction > -1e-6 * self.radius]
+        return int(self.chains[fitting[-1], : RIDERS - 1].max()) if fitting else 0
+
+    def _add_move(self, units: list[_Unit], carrier: int, direction: Array) -> None:
+        starts, ends = self._forbidden(units, carrier, direction)
+        distances = _allowed(np.zeros(1), starts, ends) + TRIES * self.radius * self.spacing
+        distances = np.unique(_allowed(distances, starts, ends))
+        offsets = self.vectors[self.chains[carrier]].sum(axis=0) + distances[:, None] * direction
+        costs = DETOUR * distances / (self.radius * self.spacing)
+        parts, inner = self._spread(units)
+        best = self.sight.best(parts, inner, offsets, costs)
+
+        chain = self.chains[carrier].copy()
+        chain[np.count_nonzero(chain)] = len(self.vectors)
+        self.vectors = np.vstack([self.vectors, distances[best] * direction])
+        self.chains = np.vstack([self.chains, chain])
+        self.units.append([])
+        self._settle(units, len(self.vectors) - 1)
+
+    def _settle(self, units: list[_Unit], move: int) -> None:
+        parts, inner = self._spread(units)
+        self.sight.add(parts, inner + self.vectors[self.chains[move]].sum(axis=0))
+        self.move_of[parts], self.units[move] = move, units
+        self.corners = np.concatenate([self.corners, [unit.corners for unit in units]])
+        self.box_moves = np.append(self.box_moves, [move] * len(units))
+
+    def _spread(self, units: list[_Unit]) -> tuple[list[int], Array]:
+        """The units' parts, and how far each moves within its unit."""
+        parts, motions = (
+            [p for unit in units for p in unit.parts],
+            [m for unit in units for m in unit.motions],
+        )
+        return parts, _offsets(len(self.bodies), motions, np.ones(len(motions)))[parts]
+
+    def _forbidden(self, units: list[_Unit], carrier: int, direction: Array) -> tuple[Array, Array]:
+        """The ranges of distance at which a unit would be too near a placed box, at some time."""
+        theirs, ours = self.chains[self.box_moves], self.chains[carrier]
+        differ = theirs != ours
+        moves = np.hstack([theirs * differ, -ours * differ])  # negative: ours, so the box seems to go back
+        moves = np.take_along_axis(moves, np.argsort(-np.abs(moves), axis=1), axis=1)
+        moves = np.pad(moves[:, : max(np.count_nonzero(moves, axis=1).max(), 1)], ((0, 0), (1, 0)))
+        axes = np.vstack([self.bodies.main_axes, direction])
+        path = np.cumsum(np.sign(moves)[..., None] * (self.vectors @ axes.T)[np.abs(moves)], axis=1)
+        reach = self.corners @ axes.T
+        low = (reach.min(axis=1)[:, None] + np.minimum(path[:, 1:], path[:, :-1])).reshape(-1, 4)
+        high = (reach.max(axis=1)[:, None] + np.maximum(path[:, 1:], path[:, :-1])).reshape(-1, 4)
+
+        gap, speeds = GAP * self.radius * self.spacing, axes @ direction
+        margins = np.where(np.abs(speeds) > 1e-6, gap * np.abs(speeds), -1e-5 * self.radius)
+        speeds = np.where(np.abs(speeds) > 1e-6, speeds, 1e-30)
+        starts, ends = [np.array([-np.inf])], [np.array([gap])]
+        for unit in units:
+            own_low, own_high = bounds(unit.corners @ axes.T)
+            meets, leaves = (low - margins - own_high) / speeds, (high + margins - own_low) / speeds
+            start, end = np.minimum(meets, leaves).max(axis=1), np.maximum(meets, leaves).min(axis=1)
+            starts.append(start[start < end])
+            ends.append(end[start < end])
+        return np.concatenate(starts), np.concatenate(ends)
+
+
+def _allowed(distances: Array, starts: Array, ends: Array) -> Array:
+    """Each distance, or the end of the run of forbidden ranges that it falls in."""
+    order = np.argsort(starts)
+    starts, ends = starts[order], np.maximum.accumulate(ends[order])
+    breaks = np.flatnonzero(starts[1:] > ends[:-1])
+    starts, ends = starts[[0, *(breaks + 1)]], ends[[*breaks, -1]]
+    return np.maximum(distances, ends[np.searchsorted(starts, distances) - 1])

@@ -1,0 +1,2 @@
+def notes(staging):
+    return []

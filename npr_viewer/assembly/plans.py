@@ -1,0 +1,93 @@
+"""The plan that settings ask for: worked out, or read from a file and checked."""
+
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from npr_viewer.assembly.plan import Plan, Step, every_step
+from npr_viewer.assembly.plan_file import read_steps
+from npr_viewer.assembly.planner import Planner
+from npr_viewer.assembly.progress import Progress
+from npr_viewer.errors import ModelError, ModelWarning
+from npr_viewer.scene.arrays import Array, components
+from npr_viewer.scene.scene import Scene
+from npr_viewer.settings.tree import Settings
+
+MOST_PARTS = 2000
+
+_plans: WeakKeyDictionary[Scene, dict[object, Plan]] = WeakKeyDictionary()
+
+
+def plan_for(scene: Scene, settings: Settings) -> Plan:
+    """The same object each time, until the plan's file changes."""
+    up, path, stamp = settings.camera.up or scene.up, settings.assembly.plan, None
+    if path is not None:
+        with suppress(OSError, ValueError):
+            stamp = hash(Path(path).read_bytes())
+    plans = _plans.setdefault(scene, {})
+    if (up, path, stamp) not in plans:
+        _check_size(scene, settings)
+        steps = None if path is None else read_steps(Path(path), scene)
+        planner = Planner(scene, up)
+        plan = (
+            planner.plan()
+            if steps is None
+            else Plan(_checked(planner, steps), planner.kinds, planner.contacts)
+        )
+        plans[up, path, stamp] = plan
+        _warn_if_blocked(plan, path or scene.name)
+    return plans[up, path, stamp]
+
+
+def _check_size(scene: Scene, settings: Settings) -> None:
+    count = len(scene.parts)
+    if count < 2:
+        hint = (
+            "it is all one piece" if settings.model.split else "--split makes a part of each connected piece"
+        )
+        raise ModelError(f"{scene.name} has only one part, so there is nothing to take apart: {hint}")
+    if count > MOST_PARTS:
+        raise ModelError(f"{scene.name} has {count} parts, and at most {MOST_PARTS} can be taken apart")
+
+
+def _checked(planner: Planner, steps: Sequence[Step]) -> tuple[Step, ...]:
+    """With each path tested, and with steps of their own for parts that have to arrive joined."""
+    first = steps[0].parts
+    result = [replace(steps[0], groups=(planner.steps(first),) if len(first) > 1 else ())]
+    placed = planner.mask(first)
+    with Progress("checking the plan", len(steps) - 1) as progress:
+        for step in steps[1:]:
+            blocked = not all(planner.ways.along(step.direction).is_free(part, placed) for part in step.parts)
+            groups = tuple(planner.steps(parts) for parts in _joined(planner, step, placed))
+            result.append(replace(step, blocked=blocked, groups=groups))
+            placed |= planner.mask(step.parts)
+            progress.advance()
+    return tuple(result)
+
+
+def _joined(planner: Planner, step: Step, placed: Array) -> list[list[int]]:
+    """The sets of the step's parts that block each other, or that rest on each other alone."""
+    way, own, touching = (
+        planner.ways.along(step.direction),
+        planner.mask(step.parts),
+        planner.contacts.touching,
+    )
+    links = [(part, other) for part in step.parts for other in way.blockers(part, own)]
+    hanging = [part for part in step.parts if not (touching[part] & placed).any()]
+    links += [(part, other) for part in hanging for other in np.flatnonzero(touching[part] & own)]
+    piece = components(len(own), *np.array(links, np.int32).reshape(-1, 2).T)
+    return [np.flatnonzero(piece == root).tolist() for root in np.flatnonzero(np.bincount(piece) > 1)]
+
+
+def _warn_if_blocked(plan: Plan, source: str) -> None:
+    parts = [part for step in every_step(plan.steps) if step.blocked for part in step.parts]
+    names = list(dict.fromkeys(plan.listed[number - 1].name[:40] for number in plan.numbers[parts]))
+    if names:
+        listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+        message = f"{source}: blocked: no free path for {listed}; drawn passing through what is in the way"
+        warnings.warn(message, ModelWarning, stacklevel=2)

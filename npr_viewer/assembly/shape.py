@@ -1,0 +1,253 @@
+"""What the planner knows about one mesh: its axes, points on it, and where rays meet it."""
+
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from embreex import mesh_construction, rtcore, rtcore_scene
+
+from npr_viewer.scene.arrays import Array, bounds, dot, unit
+from npr_viewer.scene.mesh import Mesh
+from npr_viewer.scene.surface import Surface, weld
+
+FEWEST_SAMPLES, MOST_SAMPLES = 300, 3000  # of each sort: on faces, on edges and at corners
+FLAT, FACET = np.radians(0.3), np.radians(50)  # a bend between these stands for a curved surface
+STRONG = 0.04  # a direction with a smaller share of the faces or edges is not an axis
+PARALLEL = np.cos(np.radians(1))
+
+
+class Shape:
+    """A mesh at its size on the stage. Parts that share it differ by a turn, a mirror and a shift."""
+
+    def __init__(self, mesh: Mesh, stretch: Array) -> None:
+        self.mesh, self._stretch = mesh, stretch
+
+    def cast(self, origins: Array, directions: Array) -> Array:
+        """The distance along each ray to the surface, from either side; inf for a miss."""
+        rays = np.empty((2, len(origins), 3), np.float32)
+        rays[0], rays[1] = origins, directions
+        distances = self._tracer.run(rays[0], rays[1], query="DISTANCE")
+        distances[distances > 1e30] = np.inf
+        return distances
+
+    @cached_property
+    def points(self) -> Array:
+        return self.mesh.positions @ self._stretch
+
+    @cached_property
+    def area(self) -> float:
+        return float(self._areas.sum())
+
+    @cached_property
+    def centroid(self) -> Array:
+        """Of the surface, so an open mesh has one too."""
+        return self._weights @ self._corners.mean(axis=1)
+
+    @cached_property
+    def spread(self) -> Array:
+        """(3, 3): the surface's covariance."""
+        corners = self._corners - self.centroid
+        points = np.concatenate([corners, corners.sum(axis=1, keepdims=True)], axis=1).reshape(-1, 3)
+        return (points.T * self._weights.repeat(4)) @ points / 12
+
+    @cached_property
+    def signature(self) -> Array:
+        """Numbers that no turn or shift changes. The last changes sign in a mirror."""
+        radius = max(np.sqrt(np.trace(self.spread)), 1e-12)
+        spread, arms = self.spread / radius**2, (self._corners.mean(axis=1) - self.centroid) / radius
+        leans = np.array(
+            [(self._weights * dot(arms @ form, arms)) @ arms for form in (np.eye(3), spread, spread @ spread)]
+        )
+        sizes = np.sqrt(np.abs([*np.linalg.eigvalsh(spread), self.area / radius**2]))
+        lean = leans[0]
+        twist = np.linalg.det([lean, spread @ lean, leans[1]]) + np.linalg.det(leans)
+        return np.array([np.log(radius), *sizes, np.linalg.norm(lean), 100 * twist])
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """Whether it has an inside. Solids that share edges, as a bearing's do, leave no gap."""
+        start, end = np.sort(self._surface.ends(self._surface.borders), axis=0)
+        return not (np.unique(start.astype(np.int64) << 32 | end, return_counts=True)[1] == 1).any()
+
+    @cached_property
+    def slack(self) -> float:
+        """How far the facets may lie from the curved surface that they stand for."""
+        spans, bends = self._edges
+        curved = (bends > FLAT) & (bends < FACET)
+        if not curved.any():
+            return 0.0
+        lengths = np.linalg.norm(spans[curved], axis=1)
+        widths = 2 * self._areas[self._surface.edge_faces[:, curved]].min(axis=0) / np.maximum(lengths, 1e-30)
+        return float(np.quantile(widths * bends[curved] / 8, 0.95))
+
+    @cached_property
+    def axes(self) -> Array:
+        """(n, 3): the directions of its bores and shanks, its large flats and its long edges."""
+        spans, bends = self._edges
+        lengths = np.linalg.norm(spans, axis=1)
+        rough = _dominant(unit(spans), lengths * (bends > FLAT) * (bends < FACET), 2)
+        rough += _dominant(unit(spans), lengths * (bends >= FACET), 2)
+        values, vectors = np.linalg.eigh(self.spread)
+        if values[0] < 0.8 * values[2]:
+            rough += [axis for axis in vectors.T if self._is_round_about(axis)]
+        return distinct([*_dominant(self._normals, self._areas, 3), *map(self._trued, distinct(rough))])
+
+    @cached_property
+    def bores(self) -> Array:
+        """Those of `axes` that a cylinder lies along, hollow or solid."""
+        bends = self._edges[1]
+        curved = np.unique(self._surface.edge_faces[:, (bends > FLAT) & (bends < FACET)])
+        normals, weights = self._normals[curved], self._weights[curved]
+        walls = [weights * (np.abs(normals @ axis) < 0.05) for axis in self.axes]
+        turning = [np.linalg.eigvalsh((normals.T * wall) @ normals)[1] > STRONG / 4 for wall in walls]
+        return self.axes[turning].reshape(-1, 3)
+
+    @cached_property
+    def round_axes(self) -> Array:
+        """Those of `axes` about which it is as wide one way as another, like a bolt, a nut or a gear."""
+        return self.axes[[self._is_round_about(axis) for axis in self.axes]].reshape(-1, 3)
+
+    @cached_property
+    def frame(self) -> Array:
+        """(3, 3): three axes at right angles, as rows, that a snug box lies along."""
+        if len(self.axes) == 0:
+            return np.eye(3)
+        first = (self.round_axes if len(self.round_axes) else self.axes)[0]
+        second = next((axis for axis in self.axes if abs(axis @ first) < 0.01), across(first)[0])
+        third = unit(np.cross(first, second))
+        return np.array([first, np.cross(third, first), third])
+
+    @cached_property
+    def box(self) -> Array:
+        """(2, 3): its extent along `frame`."""
+        return bounds(self.points @ self.frame.T)
+
+    @property
+    def samples(self) -> Array:
+        """(n, 3): points spread over the faces, then along the edges, then the corners."""
+        return self._sampled[0]
+
+    @property
+    def sample_normals(self) -> Array:
+        """They point in or out."""
+        return self._sampled[1]
+
+    @cached_property
+    def _sampled(self) -> tuple[Array, Array]:
+        random, surface = np.random.default_rng(0), self._surface
+        count = int(np.clip(len(surface.faces) // 2, FEWEST_SAMPLES, MOST_SAMPLES))
+        if len(surface.faces) == 0:
+            return self.points, np.zeros_like(self.points)
+        faces = _evenly(self._areas, count, random)
+        on_faces = np.einsum("nc,ncx->nx", random.dirichlet(np.ones(3), count), self._corners[faces])
+
+        edges = np.concatenate([surface.edges[0, self._edges[1] > FLAT], surface.borders, [0]])
+        start, end = (surface.points[ends] @ self._stretch for ends in surface.ends(edges))
+        chosen = _evenly(np.linalg.norm(end - start, axis=1), count, random)
+        on_edges = start[chosen] + random.random((count, 1)) * (end - start)[chosen]
+
+        corners = np.unique(surface.faces, return_index=True)[1]
+        reach = self._corners.reshape(-1, 3)[corners] @ self.frame.T
+        corners = corners[[*reach.argmin(axis=0), *reach.argmax(axis=0)]], random.permutation(corners)[:count]
+        corners = np.concatenate(corners)
+        points = np.vstack([on_faces, on_edges, self._corners.reshape(-1, 3)[corners]])
+        return points, self._normals[np.concatenate([faces, edges[chosen] // 3, corners // 3])]
+
+    def _trued(self, axis: Array) -> Array:
+        """The axis nearby that best lies in the walls along it, and square to the faces across it."""
+        for angle in np.radians([1.5, 0.2]):
+            along = np.abs(self._normals @ axis)
+            weights = self._weights * ((along < np.sin(angle)) * 1.0 - (along > np.cos(angle)))
+            form = (self._normals.T * weights) @ self._normals - 1e-7 * np.outer(axis, axis)
+            axis = np.linalg.eigh(form)[1][:, 0]
+        return axis
+
+    def _is_round_about(self, axis: Array) -> bool:
+        sides = across(axis)[:2]
+        narrow, wide = np.linalg.eigvalsh(sides @ self.spread @ sides.T)
+        return bool(narrow > 0.9 * wide and np.abs(sides @ self.spread @ axis).max() < 0.05 * wide)
+
+    @cached_property
+    def _tracer(self) -> Any:
+        tracer = rtcore_scene.EmbreeScene(_device(), robust=True)
+        mesh_construction.TriangleMesh(tracer, self.points.astype(np.float32), self.mesh.faces)
+        return tracer
+
+    @cached_property
+    def _surface(self) -> Surface:
+        return weld(self.mesh.positions, self.mesh.faces)
+
+    @cached_property
+    def _corners(self) -> Array:
+        return (self._surface.points @ self._stretch)[self._surface.faces]
+
+    @cached_property
+    def _crosses(self) -> Array:
+        return np.cross(self._corners[:, 1] - self._corners[:, 0], self._corners[:, 2] - self._corners[:, 0])
+
+    @cached_property
+    def _areas(self) -> Array:
+        return np.sqrt(dot(self._crosses, self._crosses)) / 2
+
+    @cached_property
+    def _weights(self) -> Array:
+        return self._areas / max(self.area, 1e-300)
+
+    @cached_property
+    def _normals(self) -> Array:
+        return unit(self._crosses)
+
+    @cached_property
+    def _edges(self) -> tuple[Array, Array]:
+        """Each inner edge as a vector, and the angle by which the surface bends there."""
+        surface = self._surface
+        start, end = surface.ends(surface.edges[0])
+        cosines = dot(*self._normals[surface.edge_faces])
+        return (surface.points[end] - surface.points[start]) @ self._stretch, np.arccos(cosines.clip(-1, 1))
+
+
+def across(direction: Array) -> Array:
+    """(3, 3): two unit vectors at right angles to `direction` and to each other, then `direction`."""
+    x, y, z = direction.tolist()
+    sign = 1.0 if z >= 0 else -1.0  # Duff et al. 2017, "Building an orthonormal basis, revisited"
+    a = -1 / (sign + z)
+    return np.array(
+        [[1 + sign * x * x * a, sign * x * y * a, -sign * x], [x * y * a, sign + y * y * a, -y], [x, y, z]]
+    )
+
+
+def distinct(axes: Any) -> Array:
+    """(n, 3): the axes, without those that are parallel to an earlier one."""
+    axes = np.reshape(axes, (-1, 3))
+    return axes[~np.tril(np.abs(axes @ axes.T) > PARALLEL, -1).any(axis=1)]
+
+
+def _dominant(vectors: Array, weights: Array, most: int) -> list[Array]:
+    """The heaviest bunches of parallel unit vectors, each as its mean."""
+    least, found = STRONG * weights.sum(), []
+    if least <= 0:
+        return []
+    vectors, weights = vectors[weights > 0], weights[weights > 0]
+    vectors = vectors * np.where(vectors @ (0.81, 0.47, 0.35) < 0, -1, 1)[:, None]
+    cells = np.unique(np.rint(vectors * 300) @ (1, 601, 601**2), return_inverse=True)[1]
+    for _ in range(most):
+        leader = vectors[np.argmax(weights * (cells == np.bincount(cells, weights).argmax()))]
+        along = vectors @ leader
+        bunch = weights * (np.abs(along) > 1 - 2e-6)
+        if bunch.sum() < least:
+            break
+        found.append(unit((bunch * np.sign(along)) @ vectors))
+        weights = weights * (np.abs(along) < PARALLEL)
+    return found
+
+
+def _evenly(weights: Array, count: int, random: np.random.Generator) -> Array:
+    """Indices in proportion to their weights, with none passed over by chance, in random order."""
+    totals = np.cumsum(weights)
+    picks = np.searchsorted(totals, (random.permutation(count) + 0.5) / count * totals[-1])
+    return np.minimum(picks, len(weights) - 1)
+
+
+@cache
+def _device() -> Any:
+    return rtcore.EmbreeDevice()

@@ -1,0 +1,95 @@
+"""How much parts hide each other from the usual three-quarter views, in coarse depth pictures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from npr_viewer.assembly.bodies import Bodies
+from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.camera import Camera
+from npr_viewer.settings.tree import DEFAULTS, VIEWS
+
+EYES = (DEFAULTS.camera.view, VIEWS["iso"])
+CELL = 1 / 40  # in stage units
+FREE_SHARE = 0.12  # so much of a part may be hidden at no cost
+
+
+class Silhouettes:
+    """Each part as cells: column, row and depth toward the eye, in each view."""
+
+    def __init__(self, bodies: Bodies, up: str) -> None:
+        self._bodies, origin = bodies, np.zeros(3)
+        self.views = [Camera((1, 1), eye, up, None, origin, 1, origin, 1).axes for eye in EYES]
+        self._cells: dict[tuple[int, int], Array] = {}
+
+    def cells(self, part: int, view: int) -> Array:
+        if (part, view) not in self._cells:
+            bodies, axes = self._bodies, self.views[view]
+            low, high = bounds(bodies.samples(part) @ axes.T / CELL)
+            grid = np.mgrid[np.floor(low[0]) : high[0], np.floor(low[1]) : high[1]].reshape(2, -1).T
+            origins = np.column_stack([grid, np.full(len(grid), high[2] + 1)])
+            origins[:, 2] -= bodies.cast(part, origins @ axes * CELL, -axes[2]) / CELL
+            cells = origins[np.isfinite(origins[:, 2])]
+            self._cells[part, view] = cells if len(cells) else (low + high)[None] / 2
+        return self._cells[part, view]
+
+
+class Sight:
+    """What is nearest the eye in each cell, of the parts placed so far."""
+
+    def __init__(self, silhouettes: Silhouettes) -> None:
+        self._silhouettes = silhouettes
+        self._pictures = [_Picture() for _ in EYES]
+
+    def add(self, parts: Sequence[int], offsets: Array) -> None:
+        for view, picture in enumerate(self._pictures):
+            for part, shift in zip(parts, self._shifts(offsets, view), strict=True):
+                picture.add(self._silhouettes.cells(part, view) + shift)
+
+    def best(self, parts: Sequence[int], inner: Array, offsets: Array, costs: Array) -> int:
+        """The index of the offset at which what the parts hide and have hidden, plus its cost, is least."""
+        totals = costs.copy()
+        for view, picture in enumerate(self._pictures):
+            shifts = self._shifts(inner, view)
+            cells = [self._silhouettes.cells(part, view) + s for part, s in zip(parts, shifts, strict=True)]
+            totals += [picture.harm(cells, shift) for shift in self._shifts(offsets, view)]
+        return int(totals.argmin())
+
+    def _shifts(self, offsets: Array, view: int) -> Array:
+        return offsets @ self._silhouettes.views[view].T / CELL
+
+
+class _Picture:
+    """A depth buffer that wraps around, since nobody knows yet how far the parts will go."""
+
+    SIDE = 1024
+
+    def __init__(self) -> None:
+        self._depths = np.full(self.SIDE**2, -np.inf, np.float32)
+        self._owners = np.zeros(self.SIDE**2, np.int16)
+        self._areas, self._hidden = np.empty(0), np.empty(0)
+
+    def add(self, cells: Array) -> None:
+        slots, front, lost = self._meet(cells)
+        self._depths[slots[front]], self._owners[slots[front]] = cells[front, 2], len(self._areas)
+        self._areas = np.append(self._areas, len(cells))
+        self._hidden = np.append(self._hidden + lost, 1 - front.mean())
+
+    def harm(self, parts: list[Array], shift: Array) -> float:
+        _, front, lost = self._meet(np.concatenate(parts) + shift)
+        areas = [len(cells) for cells in parts]
+        hidden = 1 - np.add.reduceat(front, np.cumsum([0, *areas[:-1]]), dtype=int) / areas
+        own, theirs = _harm(hidden), _harm(self._hidden + lost) - _harm(self._hidden)
+        return float(own.max() + theirs.max())
+
+    def _meet(self, cells: Array) -> tuple[Array, Array, Array]:
+        """The cells' slots, which of them are in front, and the share of each placed part that they cover."""
+        slots = np.rint(cells[:, :2]).astype(np.intp) % self.SIDE @ (self.SIDE, 1)
+        depths = self._depths[slots]
+        front = cells[:, 2] > depths
+        covered = self._owners[slots[front & np.isfinite(depths)]]
+        return slots, front, np.bincount(covered, minlength=len(self._areas)) / self._areas
+
+
+def _harm(hidden: Array) -> Array:
+    return np.maximum(hidden - FREE_SHARE, 0) ** 1.5
