@@ -7,17 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from npr_viewer.drawing.page import Fill, Item, Page, Raster, Strokes, Text
+from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.settings.kinds import RGBA
 
-FONTS = "Roboto, Helvetica, Arial, sans-serif"
+FONTS = "Arimo, Arial, Helvetica, sans-serif"
 NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
     ' xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
 )
 
 
-def svg_text(page: Page) -> str:
+def svg_text(page: Page, digits: int | None = None) -> str:
+    digits = digits or decimals(page)
     width, height = page.size
     unit, factor = ("mm", page.pixel) if page.pixel else ("", 1)
     rows = [
@@ -26,7 +28,7 @@ def svg_text(page: Page) -> str:
     ]
     if page.title:
         rows.append(f"<title>{_escaped(page.title)}</title>")
-    groups = [(layer.name, [row for x in layer.items for row in _item(x, page)]) for layer in page.layers]
+    groups = [(layer.name, [row for x in layer.items for row in _item(x, digits)]) for layer in page.layers]
     if page.background[3]:
         size = f'width="{_number(width)}" height="{_number(height)}"'
         groups.insert(0, ("background", [f"<rect {size} {_paint('fill', page.background)}/>"]))
@@ -43,6 +45,25 @@ def decimals(page: Page) -> int:
     return 1 if max(page.size) >= 1000 else 2 if max(page.size) >= 100 else 3
 
 
+def spans(lines: Polylines, digits: int) -> tuple[Array, Array, Array, Array]:
+    """The points, in units of the last decimal, and each line's start, its stop and whether it is closed."""
+    grid = np.rint(lines.points * 10**digits).astype(np.int64)
+    filled = np.diff(lines.starts) > 0
+    first, stop = lines.starts[:-1][filled], lines.starts[1:][filled]
+    return grid, first, stop, (stop - first > 3) & (grid[first] == grid[stop - 1]).all(axis=1)
+
+
+def spelled(grid: Array, digits: int) -> Array:
+    """Numbers in units of the last decimal, as their shortest strings. Each is formatted once."""
+    values, index = np.unique(grid, return_inverse=True)
+    words = [
+        f"{abs(value) / 10**digits:.{digits}f}".strip("0").rstrip(".") or "0" for value in values.tolist()
+    ]
+    return np.array(
+        ["-" * (value < 0) + word for value, word in zip(values.tolist(), words, strict=True)], object
+    )[index]
+
+
 def plain(text: str) -> str:
     """One line that any file can hold: white space becomes a space, and what is no character becomes �."""
     return re.sub(
@@ -50,15 +71,15 @@ def plain(text: str) -> str:
     )
 
 
-def _item(item: Item, page: Page) -> Iterator[str]:
+def _item(item: Item, digits: int) -> Iterator[str]:
     match item:
         case Strokes(lines, color, width, dash) if len(lines) and width > 0:
             dashes = f' stroke-dasharray="{_number(dash[0])} {_number(dash[1])}"' if dash else ""
             yield f'<g fill="none" {_paint("stroke", color)} stroke-width="{_number(width)}"{dashes}>'
-            yield from (f'<path d="{path}"/>' for path in _paths(lines, decimals(page)))
+            yield from (f'<path d="{path}"/>' for path in _paths(lines, digits))
             yield "</g>"
         case Fill(rings, color) if len(rings):
-            yield f'<path {_paint("fill", color)} d="{"".join(_paths(rings, decimals(page)))}"/>'
+            yield f'<path {_paint("fill", color)} d="{"".join(_paths(rings, digits))}"/>'
         case Text():
             yield _text(item)
         case Raster(pixels, x, y, width, height):
@@ -72,20 +93,14 @@ def _item(item: Item, page: Page) -> Iterator[str]:
 
 
 def _paths(lines: Polylines, digits: int) -> Iterator[str]:
-    """Steps between rounded points, so that no error adds up. Each distinct number is formatted once."""
-    grid = np.rint(lines.points * 10**digits).astype(np.int64)
-    filled = np.diff(lines.starts) > 0
-    first, stop = lines.starts[:-1][filled], lines.starts[1:][filled]
+    """Steps between rounded points, so that no error adds up."""
+    grid, first, stop, closed = spans(lines, digits)
     steps = np.diff(grid, axis=0, prepend=grid[:1])
     steps[first] = grid[first]
-    closed = (stop - first > 3) & (grid[first] == grid[stop - 1]).all(axis=1)
-    values, index = np.unique(steps, return_inverse=True)
-    spelled = [f"{value / 10**digits: .{digits}f}".rstrip("0").rstrip(".") for value in values.tolist()]
-    spelled = [word[0] + word[2:] if word[1:3] == "0." else word for word in spelled]
-    words = np.array(spelled, object)[index.ravel()].tolist()
+    words = spelled(steps, digits).ravel().tolist()
     for a, b, ring in zip((2 * first).tolist(), (2 * (stop - closed)).tolist(), closed.tolist(), strict=True):
-        rest = "".join(words[a + 2 : b]).lstrip() or "0 0"
-        yield f"M{words[a].lstrip()}{words[a + 1]}l{rest}{'z' * ring}"
+        path = f"M{words[a]} {words[a + 1]}l{' '.join(words[a + 2 : b]) or '0 0'}{'z' * ring}"
+        yield path.replace(" -", "-")
 
 
 def _text(text: Text) -> str:
@@ -93,6 +108,7 @@ def _text(text: Text) -> str:
     return (
         f'<text x="{x}" y="{y}" font-family="{FONTS}" font-size="{_number(text.size)}"'
         + (' font-weight="bold"' if text.bold else "")
+        + ("" if text.text.isascii() else ' style="unicode-bidi:plaintext"')
         + (f' text-anchor="{text.anchor}"' if text.anchor != "start" else "")
         + (f' transform="rotate({_number(-text.angle)} {x} {y})"' if text.angle else "")
         + f' {_paint("fill", text.color)} xml:space="preserve">{_escaped(text.text)}</text>'

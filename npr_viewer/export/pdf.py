@@ -1,0 +1,128 @@
+"""Pages as a vector PDF. Each layer can be switched off in a reader."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydyf
+from zlib_ng import zlib_ng
+
+from npr_viewer.drawing.page import CSS_PIXEL, Fill, Item, Page, Raster, Strokes, Text
+from npr_viewer.export.files import whole_file
+from npr_viewer.export.fonts import warn_of_missing
+from npr_viewer.export.pdf_fonts import Typesetter, added
+from npr_viewer.export.svg import decimals, plain, spans, spelled
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.polylines import Polylines
+from npr_viewer.settings.kinds import RGBA
+
+POINT = 25.4 / 72  # in millimetres
+LONGEST_SIDE = 14400  # points; readers refuse a larger page
+
+
+def write_pdf(pages: Sequence[Page], path: str | os.PathLike[str]) -> None:
+    """The same pages give the same bytes. The first page's title is the document's."""
+    warn_of_missing(pages)
+    document = _Document()
+    for page in pages:
+        document.add(page)
+    with whole_file(Path(path)) as file:
+        document.finished(pages[0].title).write(file)
+
+
+class _Document:
+    """All pages share one set of resources."""
+
+    def __init__(self) -> None:
+        self.pdf, self.typesetter = pydyf.PDF(), Typesetter()
+        self.layers: dict[str, int] = {}
+        self.alphas, self.images = pydyf.Dictionary(), pydyf.Dictionary()
+        self.resources = pydyf.Dictionary({"ExtGState": self.alphas, "XObject": self.images})
+        self.pdf.add_object(self.resources)
+
+    def add(self, page: Page) -> None:
+        scale = page.pixel / POINT if page.pixel else min(CSS_PIXEL / POINT, LONGEST_SIDE / max(page.size))
+        width, height = page.size
+        rows = [f"{scale:.8f} 0 0 {-scale:.8f} 0 {height * scale:.4f} cm 1 J 1 j"]
+        if page.background[3]:
+            rows.append(f"q {self._paint(page.background, 'rg')} 0 0 {width:.3f} {height:.3f} re f Q")
+        for layer in page.layers:
+            if body := [row for item in layer.items for row in self._item(item, decimals(page))]:
+                rows += [f"/OC /L{self.layers.setdefault(layer.name, len(self.layers))} BDC", *body, "EMC"]
+        sheet = {
+            "Type": "/Page",
+            "Parent": self.pdf.pages.reference,
+            "MediaBox": pydyf.Array([0, 0, float(width * scale), float(height * scale)]),
+            "Resources": self.resources.reference,
+            "Contents": self._stream("\n".join(rows).encode(), {}),
+        }
+        self.pdf.add_page(pydyf.Dictionary(sheet))
+
+    def finished(self, title: str) -> Any:
+        groups = {
+            f"L{index}": added(
+                self.pdf, pydyf.Dictionary({"Type": "/OCG", "Name": pydyf.String(plain(name))})
+            )
+            for name, index in self.layers.items()
+        }
+        self.resources["Properties"] = pydyf.Dictionary(groups)
+        self.resources["Font"] = pydyf.Dictionary(self.typesetter.embed(self.pdf))
+        order = pydyf.Array(groups.values())
+        self.pdf.catalog["OCProperties"] = pydyf.Dictionary(
+            {"OCGs": order, "D": pydyf.Dictionary({"Order": order})}
+        )
+        self.pdf.catalog["ViewerPreferences"] = "<</PrintScaling/None>>"  # keeps a drawing's scale true
+        self.pdf.info.update(Title=pydyf.String(plain(title)), Producer=pydyf.String("npr-viewer"))
+        return self.pdf
+
+    def _item(self, item: Item, digits: int) -> Iterator[str]:
+        match item:
+            case Strokes(lines, color, width, dash) if len(lines) and width > 0:
+                dashes = f"[{dash[0]:.3f} {dash[1]:.3f}] 0 d" if dash else ""
+                yield from (
+                    f"q {self._paint(color, 'RG')} {width:.3f} w {dashes}",
+                    _path(lines, digits),
+                    "S Q",
+                )
+            case Fill(rings, color) if len(rings):
+                yield from (f"q {self._paint(color, 'rg')}", _path(rings, digits), "f Q")
+            case Text():
+                yield f"q {self._paint(item.color, 'rg')} {self.typesetter.operators(item)} Q"
+            case Raster(pixels, x, y, width, height):
+                name, mask = (
+                    f"I{len(self.images)}",
+                    self._image(pixels[..., 3:], {"ColorSpace": "/DeviceGray"}),
+                )
+                self.images[name] = self._image(pixels[..., :3], {"ColorSpace": "/DeviceRGB", "SMask": mask})
+                yield f"q {width:.3f} 0 0 {-height:.3f} {x:.3f} {y + height:.3f} cm /{name} Do Q"
+
+    def _paint(self, color: RGBA, operator: str) -> str:
+        paint = f"{color[0]:.4f} {color[1]:.4f} {color[2]:.4f} {operator}"
+        if color[3] == 1:
+            return paint
+        level = round(255 * color[3])
+        self.alphas[f"A{level}"] = pydyf.Dictionary({"CA": level / 255, "ca": level / 255})
+        return f"{paint} /A{level} gs"
+
+    def _image(self, pixels: Array, entries: dict[str, Any]) -> bytes:
+        size = {"Height": pixels.shape[0], "Width": pixels.shape[1], "BitsPerComponent": 8}
+        return self._stream(pixels.tobytes(), {"Type": "/XObject", "Subtype": "/Image", **size, **entries})
+
+    def _stream(self, data: bytes, entries: dict[str, Any]) -> bytes:
+        """pydyf would compress at zlib's slowest level."""
+        return added(
+            self.pdf, pydyf.Stream([zlib_ng.compress(data, 4)], {"Filter": "/FlateDecode", **entries})
+        )
+
+
+def _path(lines: Polylines, digits: int) -> str:
+    grid, first, stop, closed = spans(lines, digits)
+    words = np.empty((len(grid), 3), object)
+    words[:, :2], words[:, 2] = spelled(grid, digits), "l"
+    words[first, 2] = "m"
+    words[stop[closed] - 1] = "", "", "h"
+    for dot in first[stop - first == 1]:
+        words[dot, 2] = f"m {words[dot, 0]} {words[dot, 1]} l"
+    return " ".join(words.ravel().tolist())
