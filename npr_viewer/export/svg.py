@@ -56,12 +56,12 @@ def spans(lines: Polylines, digits: int) -> tuple[Array, Array, Array, Array]:
 def spelled(grid: Array, digits: int) -> Array:
     """Numbers in units of the last decimal, as their shortest strings. Each is formatted once."""
     values, index = np.unique(grid, return_inverse=True)
-    words = [
-        f"{abs(value) / 10**digits:.{digits}f}".strip("0").rstrip(".") or "0" for value in values.tolist()
+    sizes = (
+        f"{size:.{digits}f}".strip("0").rstrip(".") or "0" for size in (abs(values) / 10**digits).tolist()
+    )
+    return np.array(["-" * (n < 0) + size for n, size in zip(values.tolist(), sizes, strict=True)], object)[
+        index
     ]
-    return np.array(
-        ["-" * (value < 0) + word for value, word in zip(values.tolist(), words, strict=True)], object
-    )[index]
 
 
 def plain(text: str) -> str:
@@ -86,10 +86,8 @@ def _item(item: Item, digits: int) -> Iterator[str]:
             from npr_viewer.export.picture import Picture
 
             data = b2a_base64(Picture(pixels).png(), newline=False).decode()
-            yield (
-                f'<image x="{_number(x)}" y="{_number(y)}" width="{_number(width)}" height="{_number(height)}"'
-                f' preserveAspectRatio="none" xlink:href="data:image/png;base64,{data}"/>'
-            )
+            box = f'x="{_number(x)}" y="{_number(y)}" width="{_number(width)}" height="{_number(height)}"'
+            yield f'<image {box} preserveAspectRatio="none" xlink:href="data:image/png;base64,{data}"/>'
 
 
 def _paths(lines: Polylines, digits: int) -> Iterator[str]:

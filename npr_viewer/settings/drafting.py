@@ -1,14 +1,127 @@
 """Sections, sheets, paper and scale."""
 
-from npr_viewer.settings.kinds import Kind, Switch, Unless
+import re
+from typing import Any, NamedTuple
+
+from npr_viewer.settings.kinds import Choice, Kind, Number, Switch, Unless, nearest
 from npr_viewer.settings.schema import section, setting
+
+# In millimetres.
+UNITS = {"um": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
+PAPERS = {
+    "a0": (841, 1189),
+    "a1": (594, 841),
+    "a2": (420, 594),
+    "a3": (297, 420),
+    "a4": (210, 297),
+    "a5": (148, 210),
+    "letter": (215.9, 279.4),
+    "legal": (215.9, 355.6),
+    "tabloid": (279.4, 431.8),
+    "ansi-c": (431.8, 558.8),
+    "ansi-d": (558.8, 863.6),
+    "ansi-e": (863.6, 1117.6),
+}
+
+
+class Cut(NamedTuple):
+    axis: int
+    at: float | None  # in the file's coordinates; None for the model's middle
+
+
+class Paper(NamedTuple):
+    name: str
+    sizes: tuple[tuple[float, float], ...]  # width and height in millimetres, each way that it may be turned
+
+
+class Scale(NamedTuple):
+    drawn: float
+    real: float
+
+    @property
+    def factor(self) -> float:
+        return self.drawn / self.real
+
+    def __str__(self) -> str:
+        return f"{self.drawn:.12g}:{self.real:.12g}"
+
+
+class CutKind(Kind):
+    syntax = "x|y|z[=AT]"
+
+    def parse(self, value: Any) -> Cut:
+        axis, equals, at = (self.dump(value) if isinstance(value, Cut) else str(value)).lower().partition("=")
+        try:
+            return Cut(["x", "y", "z"].index(axis.strip()), Number().parse(at) if equals else None)
+        except ValueError:
+            raise ValueError("expected x, y or z, or one of them with a position, such as z=12.5") from None
+
+    def dump(self, value: Any) -> str:
+        return "xyz"[value.axis] + ("" if value.at is None else f"={value.at!r}".removesuffix(".0"))
+
+
+class PaperKind(Kind):
+    syntax = "A4|letter|WxH"
+    SIDE = Number(50, 5000)
+
+    def parse(self, value: Any) -> Paper:
+        word = (value.name if isinstance(value, Paper) else str(value)).strip().lower()
+        if given := re.fullmatch(r"([\d.]+) *[x×] *([\d.]+) *(mm)?", word):
+            try:
+                width, height = self.SIDE.parse(given[1]), self.SIDE.parse(given[2])
+            except ValueError as error:
+                raise ValueError(f"for each side, in millimetres, {error}") from None
+            return Paper(f"{width:g}x{height:g}", ((width, height),))
+        name = re.sub("[-, ]+(landscape|portrait)$", "", word)
+        if name not in PAPERS:
+            raise ValueError(f"expected WxH in millimetres or a paper's name: {nearest(name, PAPERS)}")
+        ways = {"landscape": PAPERS[name][::-1], "portrait": PAPERS[name]}
+        way = word[len(name) :].strip("-, ")
+        sizes = (ways[way],) if way else tuple(ways.values())
+        return Paper(f"{name.capitalize()}-{way}".rstrip("-"), sizes)
+
+    def dump(self, value: Any) -> str:
+        return value.name
+
+
+class ScaleKind(Kind):
+    syntax = "DRAWN:REAL"
+
+    def parse(self, value: Any) -> Scale:
+        drawn, *real = re.split("[:/]", str(value), maxsplit=1)
+        try:
+            return Scale(*(Number(1e-9, 1e9).parse(side) for side in (drawn, *(real or ["1"]))))
+        except ValueError:
+            raise ValueError("expected a ratio such as 1:2 (half size) or 5:1") from None
+
+    def dump(self, value: Any) -> str:
+        return str(value)
 
 
 @section
 class Drafting:
     """Engineering drawings."""
 
-    section: str | None = setting("none", Unless("none", Kind()), "cut the model by a plane", "section")
+    section: Cut | None = setting(
+        "none",
+        Unless("none", CutKind()),
+        "cut the model by a plane; by default through its middle",
+        "section",
+    )
     sheet: bool = setting(False, Switch(), "front, top, side and isometric views on one page", "sheet")
-    paper: str | None = setting("none", Unless("none", Kind()), "the paper's size", "paper")
-    scale: str | None = setting("fit", Unless("fit", Kind()), "the true scale on paper, such as 1:2", "scale")
+    paper: Paper | None = setting(
+        "none",
+        Unless("none", PaperKind()),
+        "A0 to A5, letter, ... or millimetres; as in A3-portrait",
+        "paper",
+    )
+    scale: Scale | None = setting(
+        "fit", Unless("fit", ScaleKind()), "the true scale on paper, such as 1:2", "scale"
+    )
+    units: str | None = setting(
+        "auto", Unless("auto", Choice(*UNITS)), "what one unit of the file is; STL, OBJ and PLY do not say"
+    )
+    projection: str = setting("third", Choice("first", "third"), "the angle of projection of a sheet")
+    title: str | None = setting(
+        "auto", Unless("auto", Kind()), "in a sheet's title block; by default the model's name"
+    )
