@@ -3,9 +3,11 @@
 import io
 import os
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from zlib_ng import zlib_ng
@@ -14,8 +16,11 @@ from npr_viewer.errors import OutputError
 from npr_viewer.export.files import whole_file
 from npr_viewer.scene.arrays import Array
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+if TYPE_CHECKING:
+    from PIL import Image
+
 WEBP_SIDE = 16383
+Bands = Iterable[Array]  # a picture's rows from the top, some at a time, each band as `Picture.pixels`
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,29 +31,11 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write PNG, JPEG or WebP, by the name's ending. JPEG has no alpha, so it is laid over white."""
-        path = Path(path)
-        suffix = path.suffix.lower()
-        if suffix not in SUFFIXES:
-            raise OutputError(f"{path}: a picture's name must end in {', '.join(SUFFIXES)}")
-        if suffix == ".webp" and max(self.pixels.shape) > WEBP_SIDE:
-            raise OutputError(f"{path}: WebP holds at most {WEBP_SIDE} pixels a side; use PNG")
-        with whole_file(path) as file:
-            if suffix == ".png":
-                _write_png(self.pixels, file)
-                return
-            from PIL import Image
-
-            image = Image.fromarray(self.pixels)
-            if suffix == ".webp":  # lossy WebP halves the colours' resolution, which frays lines
-                image.save(file, "WEBP", lossless=True, quality=20, method=1)
-            else:
-                page = Image.new("RGB", image.size, "white")
-                page.paste(image, mask=image)
-                page.save(file, "JPEG", quality=93, subsampling=0)
+        save_bands([self.pixels], path)
 
     def png(self) -> bytes:
         file = io.BytesIO()
-        _write_png(self.pixels, file)
+        _write_png([self.pixels], file)
         return file.getvalue()
 
     def _repr_png_(self) -> bytes:
@@ -56,6 +43,27 @@ class Picture:
 
     def __repr__(self) -> str:
         return f"<Picture {self.pixels.shape[1]}x{self.pixels.shape[0]}>"
+
+
+def save_bands(bands: Bands, path: str | os.PathLike[str]) -> None:
+    """As `Picture.save`. A PNG is written as the bands come, and a band is done with before the next."""
+    path = Path(path)
+    if path.suffix.lower() not in _WRITERS:
+        raise OutputError(f"{path}: a picture's name must end in {', '.join(_WRITERS)}")
+    bands = iter(bands)
+    bands = chain([next(bands)], bands)  # a picture that cannot be drawn makes no folder
+    with whole_file(path) as file:
+        _WRITERS[path.suffix.lower()](bands, file)
+
+
+def over_white(pixels: Array) -> "Image.Image":
+    """For a format that has no alpha."""
+    from PIL import Image
+
+    image = Image.fromarray(pixels)
+    page = Image.new("RGB", image.size, "white")
+    page.paste(image, mask=image)
+    return page
 
 
 def unpremultiply(pixels: Array) -> None:
@@ -66,26 +74,56 @@ def unpremultiply(pixels: Array) -> None:
         band[partly, :3] = np.minimum((values[:, :3] * 255 + values[:, 3:] // 2) // values[:, 3:], 255)
 
 
-def _write_png(pixels: Array, file: BinaryIO) -> None:
+def write_webp(bands: Bands, file: BinaryIO) -> None:
+    """Lossless: lossy WebP halves the colours' resolution, which frays lines."""
+    from PIL import Image
+
+    pixels = _joined(bands)
+    if max(pixels.shape) > WEBP_SIDE:
+        raise OSError(f"WebP holds at most {WEBP_SIDE} pixels a side; use PNG")
+    Image.fromarray(pixels).save(file, "WEBP", lossless=True, quality=20, method=1)
+
+
+def _write_jpeg(bands: Bands, file: BinaryIO) -> None:
+    over_white(_joined(bands)).save(file, "JPEG", quality=93, subsampling=0)
+
+
+def _write_png(bands: Bands, file: BinaryIO) -> None:
     """Pillow tries five filters on each row, and takes several times as long as this does with one."""
 
     def chunk(kind: bytes, data: bytes) -> None:
         file.write(struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib_ng.crc32(kind + data)))
 
-    height, width = pixels.shape[:2]
-    file.write(b"\x89PNG\r\n\x1a\n")
-    chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
-    rows, compressor = pixels.reshape(height, -1), zlib_ng.compressobj(2)
-    step = max(1, (1 << 18) // width)
-    for top in range(0, height, step):
-        band = rows[top : top + step]
-        filtered = np.empty((len(band), 1 + 4 * width), np.uint8)
-        filtered[:, 0], filtered[:, 1:5] = (
-            1,
-            band[:, :4],
-        )  # filter 1: each byte less the one a pixel to its left
-        np.subtract(band[:, 4:], band[:, :-4], out=filtered[:, 5:])
-        if data := compressor.compress(filtered.data):
-            chunk(b"IDAT", data)
+    def header() -> None:
+        file.write(b"\x89PNG\r\n\x1a\n")
+        chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
+
+    width = height = 0
+    header()  # holds its place until the size is known
+    compressor = zlib_ng.compressobj(2)
+    for band in bands:
+        width, height = band.shape[1], height + len(band)
+        step = max(1, (1 << 18) // width)
+        for top in range(0, len(band), step):
+            if data := compressor.compress(_filtered(band[top : top + step]).data):
+                chunk(b"IDAT", data)
     chunk(b"IDAT", compressor.flush())
     chunk(b"IEND", b"")
+    file.seek(0)
+    header()
+
+
+def _filtered(band: Array) -> Array:
+    """PNG's filter 1: each byte less the one a pixel to its left."""
+    rows = band.reshape(len(band), -1)
+    filtered = np.empty((len(rows), 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0], filtered[:, 1:5] = 1, rows[:, :4]
+    np.subtract(rows[:, 4:], rows[:, :-4], out=filtered[:, 5:])
+    return filtered
+
+
+def _joined(bands: Bands) -> Array:
+    return np.concatenate(list(bands))
+
+
+_WRITERS = {".png": _write_png, ".jpg": _write_jpeg, ".jpeg": _write_jpeg, ".webp": write_webp}
