@@ -106,6 +106,13 @@ class Bodies:
         return local @ self.turns.transpose(0, 2, 1) + self.origins[:, None]
 
     @cached_property
+    def outlines(self) -> Array:
+        """(parts, n, 3): a few of each part's samples, of every sort."""
+        count = int(np.clip(8000 // len(self), 8, 200))
+        every = [self.samples(part) for part in range(len(self))]
+        return np.array([points[np.linspace(0, len(points) - 1, count, dtype=int)] for points in every])
+
+    @cached_property
     def centres(self) -> Array:
         """Of each part's surface: a point on the axis of a round part."""
         local = np.array([shape.centroid for shape in self.shapes])

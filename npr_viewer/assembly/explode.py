@@ -18,9 +18,9 @@ from npr_viewer.assembly.sight import Sight, Silhouettes
 from npr_viewer.scene.arrays import Array, bounds
 from npr_viewer.scene.polylines import Polylines
 
-GAP = 0.1  # between parts, as a share of the model's radius; less where there are many motions
+GAP = 0.13  # between parts, as a share of the model's radius; less where there are many motions
 RIDERS = 8  # a part rides with at most this many others under it
-DETOUR = 0.8  # what going a radius farther costs, against hiding a whole part
+DETOUR = 0.7  # what going a radius farther costs, against hiding a whole part
 TRIES = np.linspace(0, 1, 25) ** 1.5 * 1.6  # distances beyond the least, in radii
 
 
@@ -35,7 +35,7 @@ class Explosion:
     """Motions in the order in which they happen."""
 
     def __init__(self, bodies: Bodies, plan: Plan, up: str) -> None:
-        self._centres = bodies.centres
+        self._centres, self._seated = bodies.centres, plan.contacts.touching.any(axis=1)
         steps = len(plan.steps)
         self.motions = _Layout(bodies, plan, Silhouettes(bodies, up), min(1, np.sqrt(16 / steps))).run(
             plan.steps
@@ -52,7 +52,7 @@ class Explosion:
         points, lines = self._centres + self.offsets(amount), []
         for motion, share in zip(self.motions, self._shares(amount), strict=True):
             if share > 0:
-                ends = [points[part] for part in motion.leaders if shown[part]]
+                ends = [points[part] for part in motion.leaders if shown[part] and self._seated[part]]
                 lines += [(end, end - share * motion.vector) for end in ends]
         return Polylines.of(lines, 3)
 

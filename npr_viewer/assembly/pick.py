@@ -1,7 +1,5 @@
 """What the eye sees of the parts."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from npr_viewer.assembly.bodies import Bodies, bodies_of
@@ -27,18 +25,18 @@ def parts_at(staging: Staging, pixels: Array) -> Array:
 
 
 def spots(
-    bodies: Bodies, camera: Camera, offsets: Array, parts: Sequence[int], others: Array
+    bodies: Bodies, camera: Camera, offsets: Array, parts: Array, others: Array
 ) -> tuple[Array, Array, Array]:
     """Points spread over `parts`, each (parts, SPOTS, ...).
 
-    Their places on the stage; whether their own part is what the eye meets first, with `others` in
-    the picture; and how much of the picture each stands for.
+    Their places on the stage; which of `others` the eye meets first in looking at them; and how much
+    of the picture each stands for.
     """
     points = np.array([np.resize(bodies.samples(part)[:SPOTS], (SPOTS, 3)) + offsets[part] for part in parts])
     normals = np.array([np.resize(bodies.sample_normals(part)[:SPOTS], (SPOTS, 3)) for part in parts])
     origins, directions = _rays(camera, points.reshape(-1, 3))
     met = bodies.first_hits(origins, directions, offsets, others)[0].reshape(-1, SPOTS)
-    return points, met == np.array(parts)[:, None], np.abs(dot(normals, directions.reshape(points.shape)))
+    return points, met, np.abs(dot(normals, directions.reshape(points.shape)))
 
 
 def _rays(camera: Camera, points: Array) -> tuple[Array, Array]:

@@ -4,11 +4,17 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from embreex import mesh_construction, rtcore, rtcore_scene
 
+from npr_viewer.errors import NprError
 from npr_viewer.scene.arrays import Array, bounds, dot, unit
 from npr_viewer.scene.mesh import Mesh
 from npr_viewer.scene.surface import Surface, weld
+
+try:
+    from embreex import mesh_construction, rtcore, rtcore_scene
+except ImportError as error:
+    message = f"taking a model apart needs embreex, which has no build for Linux on ARM ({error})"
+    raise NprError(message) from None
 
 FEWEST_SAMPLES, MOST_SAMPLES = 300, 3000  # of each sort: on faces, on edges and at corners
 FLAT, FACET = np.radians(0.3), np.radians(50)  # a bend between these stands for a curved surface

@@ -9,17 +9,21 @@ from npr_viewer.scene.arrays import Array, bounds
 from npr_viewer.scene.camera import Camera
 from npr_viewer.settings.tree import DEFAULTS, VIEWS
 
-EYES = (DEFAULTS.camera.view, VIEWS["iso"])
+EYES = (DEFAULTS.camera.view, VIEWS["iso"], (42, 14))  # the last is how perspective shows the far top
 CELL = 1 / 40  # in stage units
 FREE_SHARE = 0.12  # so much of a part may be hidden at no cost
+
+
+def view_axes(view: tuple[float, float], up: str) -> Array:
+    """(3, 3): right, up and toward the eye."""
+    return Camera((1, 1), view, up, None, np.zeros(3), 1, np.zeros(3), 1).axes
 
 
 class Silhouettes:
     """Each part as cells: column, row and depth toward the eye, in each view."""
 
     def __init__(self, bodies: Bodies, up: str) -> None:
-        self._bodies, origin = bodies, np.zeros(3)
-        self.views = [Camera((1, 1), eye, up, None, origin, 1, origin, 1).axes for eye in EYES]
+        self._bodies, self.views = bodies, [view_axes(eye, up) for eye in EYES]
         self._cells: dict[tuple[int, int], Array] = {}
 
     def cells(self, part: int, view: int) -> Array:

@@ -7,8 +7,10 @@ import numpy as np
 
 from npr_viewer.assembly.bodies import bodies_of
 from npr_viewer.assembly.explode import Explosion
+from npr_viewer.assembly.parts_list import PartsList
 from npr_viewer.assembly.plan import Plan
 from npr_viewer.assembly.plans import plan_for
+from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.camera import Camera, frame
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.scene import Scene
@@ -27,5 +29,33 @@ def exploded(scene: Scene, settings: Settings, camera: Camera | None = None) -> 
     if plan not in _layouts or _layouts[plan][0] != amount:
         _layouts[plan] = amount, scene.layout.moved(_explosions[plan].offsets(amount))
     layout = _layouts[plan][1]
-    marks = {"trail": _explosions[plan].trails(amount, np.ones(len(scene.parts), bool))}
+    shown = ~np.isin(np.arange(len(scene.parts)), settings.model.hide)
+    marks = {"trail": _explosions[plan].trails(amount, shown)} if settings.assembly.trails else {}
+    if camera is None and settings.assembly.balloons:
+        area = _room(scene, layout, settings, PartsList(plan.listed, settings.image.size))
+        camera = frame_within(layout, settings, scene.up, area)
     return Staging(scene, layout, camera or frame(layout, settings, scene.up), settings, marks)
+
+
+def _room(scene: Scene, layout: Layout, settings: Settings, table: PartsList) -> Array:
+    """The picture beside the parts list, widened past it for as long as no part comes near the list."""
+    size, bodies = np.array(settings.image.size), bodies_of(scene)
+    camera = frame(layout, replace(settings, camera=replace(settings.camera, zoom=1, target=None)), scene.up)
+    pixels = camera.project((bodies.outlines + layout.offsets[:, None]).reshape(-1, 3))[:, :2] - size / 2
+    spans, corner = 2 * np.abs(pixels).max(axis=0) + 1e-9, table.beside[1]
+    for wider in np.linspace(corner, size, 64):
+        scale = ((wider - 2 * settings.camera.margin * wider.min()) / spans).min()
+        if (pixels * scale + wider / 2 > table.box[0] - 3 * table.text).all(axis=1).any():
+            break
+        corner = wider
+    return np.array([(0, 0), corner])
+
+
+def frame_within(layout: Layout, settings: Settings, up: str, area: Array) -> Camera:
+    """The default framing for a rectangle of the picture, given by its corners."""
+    size = settings.image.size
+    image = replace(settings.image, size=tuple(area[1] - area[0]))
+    camera = replace(frame(layout, replace(settings, image=image), up), size=size)
+    if settings.camera.target is not None:
+        return camera
+    return camera.panned(*(area.mean(axis=0) - np.array(size) / 2))

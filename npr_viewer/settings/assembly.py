@@ -1,6 +1,6 @@
 """The exploded view."""
 
-from npr_viewer.settings.kinds import File, Number, Unless
+from npr_viewer.settings.kinds import File, Number, Switch, Unless
 from npr_viewer.settings.schema import section, setting
 
 
@@ -10,3 +10,5 @@ class Assembly:
 
     explode: float = setting(0, Number(0, 1), "0 is assembled, 1 fully apart", "explode")
     plan: str | None = setting("auto", Unless("auto", File()), "an edited assembly plan", "plan")
+    trails: bool = setting(True, Switch(), "dashed lines from each part to its seat")
+    balloons: bool = setting(True, Switch(), "numbered balloons and the parts list")

@@ -1,0 +1,191 @@
+"""Labels beside their parts, with leaders that do not cross."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from npr_viewer.assembly.bodies import bodies_of
+from npr_viewer.assembly.pick import parts_at, spots
+from npr_viewer.drawing.page import Fill, Item, Strokes
+from npr_viewer.export.fonts import text_width
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.polylines import Polylines
+from npr_viewer.scene.staging import Staging
+from npr_viewer.settings.kinds import RGBA
+
+CELLS = 9000  # in the map of where the model is
+ANGLES = np.radians(np.arange(10, 360, 20))
+HEADINGS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+REACHES = np.array([1.6, 2.4, 3.4, 4.6, 6, 8, 11, 15, 20, 27])  # a leader's length, in half label heights
+TARGETS = 10  # spots that are tried for each label
+COPIES = 12  # of the parts that share a label, so many are looked at
+
+
+class Label(NamedTuple):
+    centre: Array
+    half: Array  # half its width and height
+    spot: Array  # on the part
+
+
+def place_labels(
+    staging: Staging, groups: Sequence[Sequence[int]], halves: Array, area: Array, avoid: Array
+) -> list[Label | None]:
+    """A label for each group of parts, pointing at one of them. None where none shows, or there is no room.
+
+    `area` is the (2, 2) corners of the rectangle that labels stay in, and `avoid` (n, 2, 2) segments
+    that they had better not cover.
+    """
+    ground = _Ground(staging, area, avoid)
+    targets = _targets(staging, groups, area)
+    labels: list[Label | None] = [None] * len(groups)
+    for index in sorted(
+        range(len(groups)), key=lambda index: np.ptp(targets[index][0]) if targets[index][1].size else 0
+    ):
+        points, costs = targets[index]
+        waiting = [
+            own[0]
+            for other, (own, _) in enumerate(targets)
+            if other != index and len(own) and not labels[other]
+        ]
+        if len(points):
+            placed = [label for label in labels if label]
+            labels[index] = _best(points, costs, halves[index], ground, placed, np.reshape(waiting, (-1, 2)))
+    return labels
+
+
+def pill(centre: Array, half: Array) -> Polylines:
+    """A ring with round ends; a circle if it is as wide as it is high."""
+    turn = np.linspace(-np.pi / 2, np.pi / 2, 21)
+    end = np.column_stack([np.cos(turn), np.sin(turn)]) * half[1] + (half[0] - half[1], 0)
+    return Polylines.of([np.vstack([end, -end, end[:1]]) + centre])
+
+
+def leader(label: Label, width: float, ink: RGBA, paper: RGBA) -> list[Item]:
+    """A line that ends in a dot, edged with `paper` so that it shows on dark parts too."""
+    line = Polylines.of([[label.centre, label.spot]])
+    return [
+        Strokes(line, paper, 2.4 * width),
+        Fill(pill(label.spot, np.full(2, 3 * width)), paper),
+        Strokes(line, ink, width),
+        Fill(pill(label.spot, np.full(2, 2.2 * width)), ink),
+    ]
+
+
+def shortened(text: str, size: float, room: float, bold: bool = False) -> str:
+    """With its middle left out if it is too wide, since names often differ only at the end."""
+    keep, short = min(len(text), 200), text
+    while keep > 1 and (len(short) > 200 or (width := text_width(short, size, bold)) > room):
+        keep = min(keep - 1, int(keep * room / width) + 1) if len(short) <= 200 else keep - 1
+        short = text[: keep - keep // 3].rstrip() + "…" + text[len(text) - keep // 3 :].lstrip()
+    return short
+
+
+def _targets(staging: Staging, groups: Sequence[Sequence[int]], area: Array) -> list[tuple[Array, Array]]:
+    """For each group, pixels that show one of its parts, and what is held against each. Best first."""
+    layout, camera = staging.layout, staging.camera
+    chosen = [[part for part in group if layout.opacity[part] > 0] for group in groups]
+    chosen = [own[:: len(own) // COPIES + 1] for own in chosen]
+    parts = np.array([part for own in chosen for part in own], int)
+    if len(parts) == 0:
+        return [(np.empty((0, 2)), np.empty(0))] * len(groups)
+    points, met, _ = spots(
+        bodies_of(staging.scene), camera, layout.offsets, parts, np.flatnonzero(layout.opacity)
+    )
+    pixels = camera.project(points)[..., :2]
+    seen = (met == parts[:, None]) & ((pixels > area[0]) & (pixels < area[1])).all(axis=2)
+
+    # A spot well inside what shows of the part leaves no doubt which part is meant.
+    row, column = np.nonzero(seen)
+    reach = np.minimum(0.2 * np.ptp(pixels, axis=1).min(axis=1), 0.014 * min(camera.size))
+    around = pixels[row, column, None] + reach[row, None, None] * HEADINGS[::3]
+    doubt = (parts_at(staging, around.reshape(-1, 2)).reshape(-1, 6) != parts[row, None]).mean(axis=1)
+    costs = 30 * doubt + 6 * (1 - seen.mean(axis=1))[row]
+    group_of = np.repeat(np.arange(len(groups)), [len(own) for own in chosen])[row]
+    targets = []
+    for group in range(len(groups)):
+        rows = np.flatnonzero(group_of == group)
+        rows = rows[np.argsort(costs[rows], kind="stable")]
+        rows = rows[costs[rows] <= costs[rows[:1]].sum() + 4]
+        rows = rows[:: len(rows) // TARGETS + 1]
+        targets.append((pixels[row[rows], column[rows]], costs[rows]))
+    return targets
+
+
+class _Ground:
+    """A coarse map of what is drawn in the area."""
+
+    def __init__(self, staging: Staging, area: Array, avoid: Array) -> None:
+        self.area, self.cell = area, np.sqrt(np.prod(area[1] - area[0]) / CELLS)
+        self.shape = np.ceil((area[1] - area[0]) / self.cell).astype(int)
+        grid = area[0] + (np.indices(tuple(self.shape)).reshape(2, -1).T + 0.5) * self.cell
+        self.taken = (parts_at(staging, grid) >= 0).reshape(self.shape) * 1.0
+        x, y = self.cells(avoid[:, :1] + np.linspace(0, 1, 40)[:, None] * (avoid[:, 1:] - avoid[:, :1]))
+        self.taken[x, y] = np.maximum(self.taken[x, y], 0.6)
+        self._sums = np.pad(self.taken.cumsum(axis=0).cumsum(axis=1), (1, 0))
+
+    def cells(self, points: Array) -> Array:
+        return np.moveaxis(((points - self.area[0]) // self.cell).clip(0, self.shape - 1).astype(int), -1, 0)
+
+    def covered(self, centres: Array, half: Array) -> Array:
+        """The share of each rectangle that has something in it."""
+        (left, top), (right, bottom), sums = (
+            self.cells(centres - half),
+            self.cells(centres + half) + 1,
+            self._sums,
+        )
+        total = sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
+        return total / ((right - left) * (bottom - top))
+
+
+def _best(
+    targets: Array, costs: Array, half: Array, ground: _Ground, placed: list[Label], waiting: Array
+) -> Label | None:
+    """The nearest place that is off the model. Lengths are in half label heights."""
+    unit = half[1]
+    steps = (REACHES[:, None, None] + 1) * unit * HEADINGS + (half[0] - unit, 0) * np.clip(
+        2 * HEADINGS, -1, 1
+    )
+    centres = (targets[:, None] + steps.reshape(-1, 2)).reshape(-1, 2)
+    ends = targets.repeat(len(REACHES) * len(HEADINGS), axis=0)
+    lengths = np.tile(REACHES.repeat(len(HEADINGS)), len(targets))
+    upright = np.tile(np.abs(np.cos(2 * ANGLES)), len(targets) * len(REACHES))
+    along = ends[:, None] + np.linspace(0.05, 0.95, 10)[:, None] * (centres - ends)[:, None]
+    covered = ground.covered(centres, half + 0.5 * unit)
+    totals = costs.repeat(len(REACHES) * len(HEADINGS)) + 0.8 * upright + 8 * (covered > 0) + 60 * covered
+    totals += lengths * (0.6 + ground.taken[*ground.cells(along)].mean(axis=1))
+
+    rows = np.flatnonzero(((centres - half > ground.area[0]) & (centres + half < ground.area[1])).all(axis=1))
+    rows = rows[np.argsort(totals[rows], kind="stable")]
+    for some in (rows[:100], rows[100:]):
+        free = np.ones(len(some), bool)
+        centre, end = centres[some, None], ends[some, None]
+        if placed:
+            others, halves, spots_ = (np.array(column) for column in zip(*placed, strict=True))
+            clash = (np.abs(centre - others) < half + halves + 0.3 * unit).all(axis=2)
+            clash |= _cross(centre, end, others, spots_) | _enters(centre, end, spots_, 0.4 * unit)
+            clash |= _enters(centre, end, others, halves + 0.2 * unit) | _enters(
+                others, spots_, centre, half + 0.2 * unit
+            )
+            free = ~clash.any(axis=1)
+        polite = free & ~(np.abs(centre - waiting) < half + 0.3 * unit).all(axis=2).any(axis=1)
+        for fit in (polite, free):
+            if fit.any():
+                return Label(centres[some[fit.argmax()]], half, ends[some[fit.argmax()]])
+    return None
+
+
+def _cross(a: Array, b: Array, c: Array, d: Array) -> Array:
+    """Whether segments ab and cd cross."""
+
+    def side(p: Array, q: Array, r: Array) -> Array:
+        return (q - p)[..., 0] * (r - p)[..., 1] > (q - p)[..., 1] * (r - p)[..., 0]
+
+    return (side(a, b, c) != side(a, b, d)) & (side(c, d, a) != side(c, d, b))
+
+
+def _enters(start: Array, end: Array, centre: Array, half: Array | float) -> Array:
+    """Whether segments pass through rectangles."""
+    step = np.where(end == start, 1e-9, end - start)
+    near, far = (centre - half - start) / step, (centre + half - start) / step
+    return np.minimum(near, far).max(axis=-1).clip(0, None) < np.maximum(near, far).min(axis=-1).clip(None, 1)

@@ -1,0 +1,156 @@
+"""How each step of a manual is shown: from where, how far back the new parts are, and where arrows go."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from npr_viewer.assembly.bodies import Bodies
+from npr_viewer.assembly.pick import spots
+from npr_viewer.assembly.plan import Plan, Step
+from npr_viewer.scene.arrays import Array, bounds, unit
+from npr_viewer.scene.camera import Camera
+
+View = tuple[float, float]
+
+GOOD_ENOUGH = 0.62  # the share of the new parts that has to show for the view to stay as it is
+GAP = 0.3  # between a new part and its seat, as a share of the radius of what is shown
+WATCHED = 16  # of a step's parts, so many are looked at
+MOST_ARROWS = 8
+
+
+class Arrow(NamedTuple):
+    """On the stage. The arrow runs from `start` to `tip`, and a dashed line goes on to `seat`."""
+
+    start: Array
+    tip: Array
+    seat: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    number: str  # 4 for the plan's fourth step, and 4.1, 4.2 for those that build a group for it
+    step: Step
+    placed: list[int]
+    view: View
+    turned: bool  # the view is not that of the step before
+    offsets: Array
+    arrows: list[Arrow]
+
+
+def shots(bodies: Bodies, plan: Plan, home: View, up: str) -> Iterator[Shot]:
+    view = home
+    for number, step, placed in _numbered(plan.steps, ""):
+        if not placed:
+            yield Shot(number, step, placed, view, False, np.zeros((len(bodies), 3)), [])
+            continue
+        scene, before = _StepScene(bodies, plan, step, placed, up), view
+        view = scene.best_view(_views(before, home))
+        distance = scene.best_distance(view)
+        arrows = scene.arrows(view, distance)
+        yield Shot(number, step, placed, view, view != before, scene.offsets(distance), arrows)
+
+
+def _numbered(steps: Sequence[Step], prefix: str) -> Iterator[tuple[str, Step, list[int]]]:
+    placed: list[int] = []
+    for index, step in enumerate(steps, 1):
+        for which, group in enumerate(step.groups, 1):
+            yield from _numbered(group, f"{prefix}{index}." + (f"{which}." if len(step.groups) > 1 else ""))
+        if placed or not step.groups:
+            yield f"{prefix}{index}", step, placed
+        placed = [*placed, *step.parts]
+
+
+def _views(current: View, home: View) -> list[View]:
+    """In the order in which they are liked: no turn, then the least. Nobody stays upside down."""
+    tilt = np.copysign(np.clip(abs(home[1]), 20, 50), home[1])
+    swing = home[0] if 15 < home[0] % 90 < 75 else home[0] + 35
+    around = sorted(
+        (swing, -swing, 180 - swing, swing - 180), key=lambda turn: -np.cos(np.radians(turn - current[0]))
+    )
+    others = [(turn, float(rise)) for rise in (tilt, np.copysign(55, tilt), -tilt) for turn in around]
+    return list(dict.fromkeys([*([current] if current[1] * tilt >= 0 else []), home, current, *others]))
+
+
+class _StepScene:
+    def __init__(self, bodies: Bodies, plan: Plan, step: Step, placed: list[int], up: str) -> None:
+        self.bodies, self.step, self.up = bodies, step, up
+        self.new, self.shown = np.array(step.parts), np.array([*placed, *step.parts])
+        low, high = bounds(bodies.corners[self.shown].reshape(-1, 3))
+        self.centre, self.radius = (low + high) / 2, max(float(np.linalg.norm(high - low)) / 2, 1e-9)
+        tails, noses = bodies.extents(step.direction[None])[..., 0]
+        touching = plan.contacts.touching[np.ix_(self.new, placed)]
+        clear = np.where(touching, noses[placed] - tails[self.new, None], 0).max()
+        # A part that goes deep into a box is still shown near its seat.
+        self.clear = float(np.clip(clear, 0, (noses - tails)[self.new].max() + self.radius))
+
+    def offsets(self, distance: float) -> Array:
+        offsets = np.zeros((len(self.bodies), 3))
+        offsets[self.new] = distance * self.step.direction
+        return offsets
+
+    def best_view(self, views: list[View]) -> View:
+        """The first that shows the parts at their seats, and in which they do not come straight at the eye."""
+        cameras = [self._camera(view, self.clear) for view in views]
+        seated = np.array([self._showing(camera, 0).mean() for camera in cameras])
+        merits = []
+        for view, camera, share in zip(views, cameras, seated / max(seated.max(), 0.3), strict=True):
+            arriving = _overall(self._showing(camera, self.clear + 0.2 * GAP * self.radius))
+            head_on = max(abs(float(camera.axes[2] @ self.step.direction)) - 0.85, 0)
+            merits.append(arriving - 3 * head_on - max(min(0.5, seated.max()) - share, 0))
+            if merits[-1] >= GOOD_ENOUGH:
+                return view
+        return views[int(np.argmax(np.array(merits) - 0.015 * np.arange(len(views))))]
+
+    def best_distance(self, view: View) -> float:
+        distances = self.clear + GAP * self.radius * np.array([1, 1.5, 2.2, 3])
+        camera = self._camera(view, distances[-1])
+        merits = [_overall(self._showing(camera, distance)) for distance in distances]
+        return float(distances[np.argmax(merits - 0.07 * np.arange(4))])
+
+    def arrows(self, view: View, distance: float) -> list[Arrow]:
+        """One ahead of each slim part, and one at each side of a wide one, where it does not cover them."""
+        camera, direction, offsets = self._camera(view, distance), self.step.direction, self.offsets(distance)
+        side, length = unit(np.cross(direction, camera.axes[2])), GAP * self.radius
+        units = [[part] for part in self.step.loose] + [
+            [p for s in g for p in s.parts] for g in self.step.groups
+        ]
+        seats = []
+        for parts in units[:: len(units) // (4 * MOST_ARROWS) + 1]:
+            points = np.vstack([self.bodies.samples(part) for part in parts])
+            aside, along = points @ side, points @ direction
+            if np.ptp(aside) < 1.2 * length and len(parts) == 1:
+                centre = self.bodies.centres[parts[0]]
+                seats.append(centre + (along.min() - centre @ direction) * direction)
+            else:
+                seats += [points[np.argmin(0.3 * along + sign * aside)] for sign in (1, -1)]
+        starts = np.array(seats) + distance * direction
+        probes = starts[:, None] - np.array([0.3, 0.55, 0.8])[:, None] * length * direction
+        rays = probes.reshape(-1, 3), camera.axes[2]
+        hidden = (self.bodies.first_hits(*rays, offsets, self.shown)[0] >= 0).reshape(-1, 3).sum(axis=1)
+        rows = np.flatnonzero(hidden <= max(hidden.min(), 1))
+        rows = rows[np.argsort(starts[rows] @ side, kind="stable")]
+        rows = rows[
+            np.linspace(0, len(rows) - 1, 4 if len(rows) > MOST_ARROWS else len(rows)).round().astype(int)
+        ]
+        return [
+            Arrow(
+                starts[row] - 0.12 * length * direction, starts[row] - 0.85 * length * direction, seats[row]
+            )
+            for row in rows
+        ]
+
+    def _showing(self, camera: Camera, distance: float) -> Array:
+        """How much of each new part the placed ones leave in sight."""
+        watched = self.new[:: len(self.new) // WATCHED + 1]
+        _, met, weights = spots(self.bodies, camera, self.offsets(distance), watched, self.shown)
+        return np.average(np.isin(met, self.new) | (met < 0), axis=1, weights=weights + 1e-9)
+
+    def _camera(self, view: View, distance: float) -> Camera:
+        return Camera((1, 1), view, self.up, None, self.centre, self.radius + distance, self.centre, 1)
+
+
+def _overall(shares: Array) -> float:
+    """The worst counts for half."""
+    return float(shares.mean() + shares.min()) / 2

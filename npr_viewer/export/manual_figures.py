@@ -1,0 +1,123 @@
+"""The pictures in a manual: what is built in quiet grey, and what is new in blue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from npr_viewer.assembly.bodies import bodies_of
+from npr_viewer.assembly.pick import parts_at
+from npr_viewer.assembly.shots import Arrow, View
+from npr_viewer.assembly.sight import view_axes
+from npr_viewer.assembly.view import frame_within
+from npr_viewer.drawing import spans
+from npr_viewer.drawing.curves import Curves
+from npr_viewer.drawing.fills import flat_fills
+from npr_viewer.drawing.page import Fill, Item, Layer, Strokes
+from npr_viewer.drawing.strokes import stroke_layers
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.polylines import Polylines
+from npr_viewer.scene.scene import Scene
+from npr_viewer.scene.staging import Staging
+from npr_viewer.settings.changes import changed
+from npr_viewer.settings.kinds import RGBA
+from npr_viewer.settings.tree import DEFAULTS, Settings
+
+WHITE: RGBA = (1, 1, 1, 1)
+INK: RGBA = (0.11, 0.13, 0.16, 1)
+QUIET: RGBA = (0.42, 0.45, 0.49, 1)
+BLUE: RGBA = (0.09, 0.32, 0.66, 1)
+TINT: RGBA = (0.76, 0.86, 1, 1)
+RED: RGBA = (0.88, 0.24, 0.13, 1)
+LINE = 3.0  # pixels
+LOOK = {
+    "camera": {"ortho": True, "margin": 0},
+    "shading": {"model": "toon", "recolor": True},
+    "toon": {"breaks": [0.35], "tones": [0.92, 1], "ambient": "#002050"},
+    "outline": {"mode": "lines", "width": LINE},
+}
+
+
+class Figures:
+    """Draws parts of one scene into rectangles of a page."""
+
+    def __init__(self, scene: Scene, settings: Settings, page: tuple[int, int]) -> None:
+        self.scene, self.bodies = scene, bodies_of(scene)
+        own = changed(replace(DEFAULTS, model=replace(settings.model, hide=(), ghost=())), LOOK)
+        self._settings = replace(
+            own, image=replace(own.image, size=page), camera=replace(own.camera, up=settings.camera.up)
+        )
+
+    def toward_eye(self, view: View) -> Array:
+        return view_axes(view, self._settings.camera.up or self.scene.up)[2]
+
+    def stage(
+        self,
+        parts: Sequence[int],
+        view: View,
+        area: Array,
+        offsets: Array | None = None,
+        most: float = np.inf,
+    ) -> Staging:
+        """`parts` alone, filling `area` or, if that is less, at a scale of `most`."""
+        layout = self.scene.layout if offsets is None else self.scene.layout.moved(offsets)
+        layout = layout.showing(np.isin(np.arange(len(self.bodies)), parts) * 1.0)
+        settings = replace(self._settings, camera=replace(self._settings.camera, view=view))
+        camera = frame_within(layout, settings, self.scene.up, area)
+        return Staging(
+            self.scene, layout, camera.zoomed(min(1, most / camera.scale), *area.mean(axis=0)), settings
+        )
+
+    def draw(self, staging: Staging, new: Sequence[int] = (), arrows: Sequence[Arrow] = ()) -> list[Layer]:
+        """With no `new` parts, all is drawn in ink."""
+        palette = tuple(TINT if fresh else WHITE for fresh in np.isin(np.arange(len(self.bodies)), new))
+        settings = replace(staging.settings, shading=replace(staging.settings.shading, palette=palette))
+        trails = Polylines.of([(arrow.tip, arrow.seat) for arrow in arrows], 3)
+        staging = replace(staging, settings=settings, marks={"trail": trails} if arrows else {})
+        fills = flat_fills(staging)
+        lines: list[Item] = []
+        paths: list[Item] = []
+        for layer in stroke_layers(staging):
+            for item in layer.items:
+                assert isinstance(item, Strokes)
+                if layer.name == "trail":
+                    paths.append(replace(item, color=RED, width=0.6 * LINE))
+                else:
+                    lines += _picked_out(item, staging, new) if new else [replace(item, color=INK)]
+        ends = [staging.camera.project(np.array([arrow.start, arrow.tip]))[:, :2] for arrow in arrows]
+        paths += [item for start, tip in ends for item in _arrow(start, tip)]
+        return [
+            Layer("shading", fills.items if fills else ()),
+            Layer("lines", tuple(lines)),
+            Layer("arrows", tuple(paths)),
+        ]
+
+
+def _picked_out(strokes: Strokes, staging: Staging, new: Sequence[int]) -> list[Item]:
+    """Blue where a new part lies to either side of the line, and grey elsewhere."""
+    lines = Curves(strokes.lines.points, strokes.lines.starts, np.zeros(len(strokes.lines), int))
+    pieces = lines.pieces(3 * LINE)
+    start, end = lines.at(pieces.T)
+    aside = (end - start)[:, ::-1] * (1, -1) / np.hypot(*(end - start).T)[:, None]
+    beside = parts_at(staging, np.vstack([(start + end) / 2 + aside, (start + end) / 2 - aside]))
+    fresh = np.isin(beside, new).reshape(2, -1).any(axis=0)
+    blue = spans.longer(spans.union(lines.distances(pieces[fresh]), gap=4 * LINE), 0)
+    grey = spans.longer(spans.without(lines.extents, blue), 0.1)
+    return [
+        Strokes(lines.trimmed(grey), QUIET, 0.8 * strokes.width),
+        Strokes(lines.trimmed(blue), BLUE, strokes.width),
+    ]
+
+
+def _arrow(start: Array, tip: Array) -> list[Item]:
+    length = max(float(np.hypot(*(tip - start))), 1e-9)
+    along = (tip - start) / length
+    head, aside = min(10 * LINE, 0.55 * length), along[::-1] * (1, -1)
+    half = [
+        start + 0.11 * head * aside,
+        tip - head * (along - 0.11 * aside),
+        tip - head * (along - 0.42 * aside),
+    ]
+    mirrored = [point - 2 * ((point - tip) @ aside) * aside for point in reversed(half)]
+    ring = Polylines.of([[*half, tip, *mirrored, half[0]]])
+    return [Strokes(ring, WHITE, 1.5 * LINE), Fill(ring, RED)]
