@@ -23,7 +23,9 @@ class Kind(IntEnum):
     SUGGESTIVE = 9
     SHADE = 10
     HIDDEN = 11
-    SMOOTH = 12  # a silhouette that does not follow edges; it takes the silhouette's pen
+    # These two are silhouettes of curved surfaces, and end up with the silhouette's or the profile's pen.
+    SMOOTH = 12
+    FACETS = 13
 
 
 GHOST = len(Kind)  # added to the class of a line on a part that is seen through
@@ -37,6 +39,12 @@ class Segments:
     kinds: Array | int
     parts: Array | None = None
     probes: Array | None = None  # where to test whether they are hidden, if not at `ends`
+    strengths: Array | None = None  # (n, 2): of lines that fade out, which are drawn where this is over 1
+
+    def only(self, keep: Array) -> "Segments":
+        columns = (self.parts, self.probes, self.strengths)
+        kinds = np.full(len(self.ends), self.kinds)
+        return Segments(self.ends[keep], kinds[keep], *(None if x is None else x[keep] for x in columns))
 
     def classes(self, opacity: Array) -> Array:
         kinds = np.full(len(self.ends), self.kinds)

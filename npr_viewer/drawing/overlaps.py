@@ -7,15 +7,16 @@ from npr_viewer.drawing.chains import near_pairs
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.scene.arrays import CHUNK, Array
 
-PARALLEL = np.sin(np.radians(20))  # lines that meet at a greater angle cross, and do not overlap
+TOUCHING = 1.5  # in pixels
 SHORTEST = 2.0  # in pixels: a shorter overlap in the middle of a line is not worth lifting the pen for
 
 
-def drawn_once(curves: Curves, reach: Array, scraps: Array) -> Curves:
+def drawn_once(curves: Curves, reach: Array, scraps: Array, slant: float = 0.3) -> Curves:
     """Cut away whatever runs along a line of a lower class, or along a longer one of its own.
 
     `reach[upper, lower]` is how near, in pixels, one class must be to another to lie under it.
-    What is left of a line must be longer than its class's `scraps`.
+    What is left of a line must be longer than its class's `scraps`. Lines cross, and do not overlap, if
+    the sine of their angle is over `slant`.
     """
     if len(curves) == 0:
         return curves
@@ -36,7 +37,7 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array) -> Curves:
         a, run = (start[lower] - start[upper]) * turn[upper], step[lower] * turn[upper]
         near = reach[kinds[upper], kinds[lower]]
         close = np.abs(a.imag + run.imag / 2) < near + np.abs(run.imag) / 2
-        close &= np.abs(run.imag) < PARALLEL * size[lower]
+        close &= np.abs(run.imag) < slant * size[lower]
         close &= (run.real < 0) | (
             along[lower, 0] - along[upper, 1] > length
         )  # not the line's own next piece
@@ -56,3 +57,19 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array) -> Curves:
     line = np.searchsorted(curves.extents[:, 0], left[:, 1]) - 1
     whole = (left == curves.extents[line]).all(axis=1)
     return curves.trimmed(left[whole | (np.diff(left)[:, 0] > scraps[curves.kinds[line]])])
+
+
+def loose_tips(curves: Curves, lines: Array) -> Array:
+    """For each of `lines`, how many of its tips touch no other line."""
+    if len(lines) == 0:
+        return np.zeros(0, np.intp)
+    places = curves.pieces(4 * TOUCHING)
+    pieces, tips = curves.at(places) @ (1, 1j), curves.points[curves.tips[lines].ravel()] @ (1, 1j)
+    spots = np.append(tips, pieces.mean(axis=1))
+    tip, piece = np.sort(near_pairs(np.c_[spots.real, spots.imag], 3 * TOUCHING), axis=0)
+    mixed = (tip < len(tips)) & (piece >= len(tips))
+    tip, piece = tip[mixed], piece[mixed] - len(tips)
+    step, away = pieces[piece, 1] - pieces[piece, 0], tips[tip] - pieces[piece, 0]
+    away -= step * np.clip((away * step.conj()).real / np.maximum(np.abs(step) ** 2, 1e-18), 0, 1)
+    touch = (np.abs(away) < TOUCHING) & (curves.owners[places[piece, 0].astype(np.intp)] != lines[tip // 2])
+    return (np.bincount(tip[touch], minlength=len(tips)) == 0).reshape(-1, 2).sum(axis=1)

@@ -91,6 +91,11 @@ def place_points(layout: Layout, batch: Batch, points: Array, owners: Array) -> 
     return _transform(layout.matrices[batch.parts, :3], points, owners)
 
 
+def place_rows(layout: Layout, points: Array, parts: Array) -> Array:
+    """Points that each lie on one part."""
+    return _transform(layout.matrices[:, None, :3], points, parts)
+
+
 def place_normals(layout: Layout, batch: Batch, normals: Array, owners: Array) -> Array:
     """The same for normals. They turn as the cross product of two tangents does, even in a mirror."""
     x, y, z = np.moveaxis(layout.matrices[batch.parts, :3, :3], -1, 0)

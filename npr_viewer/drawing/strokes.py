@@ -1,157 +1,166 @@
 """A view's lines as strokes: find them, drop what is hidden, chain, class, and give each class its pen."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from npr_viewer.drawing import spans
-from npr_viewer.drawing.chains import chain, join, simplify
+from npr_viewer.drawing import tracing
+from npr_viewer.drawing.chains import join, simplify
 from npr_viewer.drawing.classes import GHOST, Kind, Segments
 from npr_viewer.drawing.curves import Curves
-from npr_viewer.drawing.edges import Edges, class_edges, place_edges, smooth_silhouettes
+from npr_viewer.drawing.edges import class_edges
+from npr_viewer.drawing.figure import Figure, figure_of
+from npr_viewer.drawing.forms import GRAIN
+from npr_viewer.drawing.hand import overshoot, waver
+from npr_viewer.drawing.outlines import class_outlines
 from npr_viewer.drawing.overlaps import drawn_once
 from npr_viewer.drawing.page import Layer, Strokes
-from npr_viewer.drawing.placing import Skin, batch_skin, kept, place
-from npr_viewer.drawing.sight import occluders, to_picture
+from npr_viewer.drawing.shade import shade_lines
+from npr_viewer.drawing.sight import occluders
+from npr_viewer.drawing.silhouettes import facet_silhouettes, smooth_silhouettes
+from npr_viewer.drawing.suggestive import suggestive_contours
 from npr_viewer.drawing.visibility import Occluders
-from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.lines import Pen
 
 TOLERANCE = 0.1  # in pixels: how far simplifying may move a line
 FAINT = 0.3  # the share of its ink that a line on a ghost has
+MARKS = {Kind.HATCH, Kind.TRAIL}
 OUTLINES = (Kind.SMOOTH, Kind.SILHOUETTE, Kind.BORDER)
+
+Pens = dict[Kind, Pen]
 
 
 def stroke_layers(staging: Staging) -> list[Layer]:
     """One layer for each class of line that has any, the lightest first."""
     pens = _pens(staging)
-    found = _find(staging, pens) if pens else []
+    if not pens:
+        return []
+    figure = figure_of(staging)
+    found = _marks(staging, pens) + _model_lines(staging, figure, pens)
     if not found:
         return []
-    model = _model(staging.layout, staging.settings.model.crease_angle)
-    solids = occluders(staging.camera, model.skin.points, model.solid)
-    seen, hidden = _split(staging, found, solids, Kind.HIDDEN in pens)
-    width = staging.line_width
-    seen = simplify(_chained(seen, width), np.array([1, 1, 5]) * TOLERANCE / 2)
-    seen = _outlines_classed(seen, solids, staging, pens)
-    hidden = simplify(_chained(hidden, width).columns(slice(2)), TOLERANCE / 2).classed(Kind.HIDDEN)
-    curves = Curves.together([seen, hidden])
-    curves = curves.only(np.isin(curves.kinds % GHOST, list(pens)))
-    curves = simplify(join(_once(curves, pens, width), 1.0), TOLERANCE)
-    return _layers(curves, pens, staging)
+    solids = occluders(staging.camera, figure.skin.points, figure.solid)
+    seen, hidden = tracing.split(tracing.in_picture(found, staging), solids)
+    if np.count_nonzero(staging.layout.opacity) > 1:
+        radius = staging.camera.radius * staging.camera.scale
+        seen = Curves.together([seen, tracing.dips(seen, hidden, solids, radius)])
+    curves = _seen_lines(seen, solids, staging, pens)
+    if Kind.HIDDEN in pens:
+        curves = Curves.together([curves, _hidden_lines(hidden, staging.line_width)])
+    curves = _drawn_once(curves, pens, staging.line_width)
+    return _layers(_by_hand(curves, staging), pens, staging)
 
 
-@dataclass(frozen=True, eq=False)
-class _Model:
-    skin: Skin
-    solid: Array  # the faces that hide what is behind them
-    edges: Edges
-
-
-@kept
-def _model(layout: Layout, angle: float) -> _Model:
-    batches = list(layout.batches)
-    skin = place(layout, [(batch, batch_skin(batch, angle)) for batch in batches])
-    solid = skin.faces if (layout.opacity % 1 == 0).all() else skin.faces[layout.opacity[skin.owners] == 1]
-    return _Model(skin, solid, place_edges(layout, batches, angle))
-
-
-def _pens(staging: Staging) -> dict[Kind, Pen]:
+def _pens(staging: Staging) -> Pens:
     """The pen of each class that is drawn."""
     lines, mode = staging.settings.lines, staging.settings.outline.mode
-    pens = {kind: getattr(lines, kind.name.lower()) for kind in Kind if kind != Kind.SMOOTH}
+    pens = {kind: getattr(lines, kind.name.lower()) for kind in Kind if kind <= Kind.HIDDEN}
     wanted = {Kind[name.upper()] for name in staging.marks}
     if lines.hidden_lines == "dashed":
         wanted.add(Kind.HIDDEN)
     if mode in ("lines", "edges"):
-        wanted |= set(pens) - {Kind.HIDDEN, Kind.HATCH, Kind.TRAIL}
+        wanted |= set(pens) - {Kind.HIDDEN, *MARKS}
     elif mode != "none":
         wanted.add(Kind.SILHOUETTE)
         pens[Kind.SILHOUETTE] = Pen()
     return {kind: pen for kind, pen in pens.items() if kind in wanted and pen.weight * staging.line_width > 0}
 
 
-def _find(staging: Staging, pens: dict[Kind, Pen]) -> list[Segments]:
+def _marks(staging: Staging, pens: Pens) -> list[Segments]:
     found = []
     for name, lines in staging.marks.items():
-        if Kind[name.upper()] in pens:
-            links = Curves(lines.points, lines.starts, np.zeros(len(lines))).links
-            found.append(Segments(lines.points[np.stack([links, links + 1], axis=1)], Kind[name.upper()]))
-    if set(pens) - {Kind.HATCH, Kind.TRAIL}:
-        model = _model(staging.layout, staging.settings.model.crease_angle)
-        found += [class_edges(model.edges, staging.camera), smooth_silhouettes(model.skin, staging.camera)]
+        if (kind := Kind[name.upper()]) in pens:
+            links = np.delete(np.arange(len(lines.points)), lines.starts[1:] - 1)
+            found.append(Segments(lines.points[np.stack([links, links + 1], axis=1)], kind))
     return found
 
 
-def _split(staging: Staging, found: list[Segments], solids: Occluders, both: bool) -> tuple[Curves, Curves]:
-    """The segments in the picture that are seen and, if `both`, those that are hidden."""
-    camera, sets = staging.camera, []
-    for segments in found:
-        ends = to_picture(camera, segments.ends)
-        probes = ends if segments.probes is None else to_picture(camera, segments.probes)
-        ends[..., 2] *= segments.probes is None
-        sets.append(Curves.of_segments(np.dstack([ends, probes]), segments.classes(staging.layout.opacity)))
-    curves = Curves.together(sets).inside(np.zeros(2), np.array(camera.size))
-    behind = solids.hidden(curves.columns(slice(3, 6)))
-    curves = curves.columns(slice(3))
-    hidden = curves.cut(behind if both else spans.NONE)
-    hidden = hidden.only((hidden.kinds < Kind.TRAIL) | (hidden.kinds == Kind.SMOOTH))
-    hidden = hidden.classed(np.where(hidden.kinds == Kind.SMOOTH, Kind.SMOOTH, Kind.HIDDEN))
-    return curves.cut(spans.without(curves.tips.astype(float), behind)), hidden
+def _model_lines(staging: Staging, figure: Figure, pens: Pens) -> list[Segments]:
+    camera, layout, found = staging.camera, figure.layout, []
+    if set(pens) <= MARKS or len(figure.skin.faces) == 0:
+        return []
+    outlines = bool(set(pens) & {Kind.PROFILE, Kind.SILHOUETTE, Kind.BORDER, Kind.SEAM, Kind.HIDDEN})
+    edges = class_edges(figure.edges, camera)
+    wanted = np.isin(edges.kinds, [*pens, *OUTLINES * outlines])
+    found.append(edges if Kind.HIDDEN in pens else edges.only(wanted))
+    if outlines:
+        found.append(smooth_silhouettes(figure.skin, camera))
+        found += [facet_silhouettes(batch, layout, camera, figure.angle) for batch in layout.batches]
+    if Kind.INTERSECTION in pens:
+        found.append(figure.intersections)
+    if Kind.SUGGESTIVE in pens and len(figure.form.faces):
+        found.append(suggestive_contours(figure, camera, staging.settings.lines.detail))
+    if Kind.SHADE in pens:
+        found += shade_lines(figure.machined, staging, 0)
+        found += shade_lines(figure.form, staging, 6 * GRAIN * camera.radius)
+    return found
 
 
-def _chained(segments: Curves, width: float) -> Curves:
-    curves = chain(segments)
-    curves = curves.only(curves.lengths > 0.15)
-    curves = join(curves, np.where(curves.kinds % GHOST == Kind.SMOOTH, 4.0, 0.4), sharpest=-0.9)
-    return curves.only(curves.lengths > np.where(curves.kinds % GHOST == Kind.SMOOTH, 2 * width, 0.4))
+def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pens) -> Curves:
+    width, curves = staging.line_width, tracing.chained(segments)
+    kinds = curves.kinds % GHOST
+    sets = [
+        curves.only(~np.isin(kinds, (*tracing.ROUND, Kind.SUGGESTIVE, Kind.SHADE))),
+        tracing.round_silhouettes(curves.only(np.isin(kinds, tracing.ROUND)), width),
+        tracing.strong(join(curves.only(kinds == Kind.SUGGESTIVE), 2 * width, 0.5), 5 * width, 2),
+        tracing.strong(curves.only(kinds == Kind.SHADE), 4 * width, 1),
+    ]
+    curves = simplify(Curves.together(sets), np.array([1, 1, 5]) * TOLERANCE / 2)
+
+    outline, hull = np.isin(curves.kinds, OUTLINES), staging.settings.outline.mode in ("hull", "normal")
+    contact = 2 * width if hull else 1.5 * (np.count_nonzero(staging.layout.opacity) > 1)
+    classed = class_outlines(curves.only(outline), solids, not hull and Kind.PROFILE in pens, contact)
+    curves = Curves.together([curves.only(~outline), classed]).columns(slice(2))
+
+    shortest = np.full(GHOST, width / 2)
+    shortest[Kind.SMOOTH], shortest[list(MARKS)] = 4 * width, 0
+    curves = tracing.without_stubble(curves, np.tile(shortest, 2))
+    kinds = curves.kinds % GHOST
+    plain = (kinds == Kind.SMOOTH) | (hull & (kinds == Kind.BORDER))
+    return curves.classed(np.where(plain, curves.kinds - kinds + Kind.SILHOUETTE, curves.kinds))
 
 
-def _outlines_classed(curves: Curves, solids: Occluders, staging: Staging, pens: dict[Kind, Pen]) -> Curves:
-    """An outline with nothing beside it is a profile."""
-    outline = np.isin(curves.kinds, OUTLINES)
-    rest, lines = curves.only(~outline), curves.only(outline)
-    results = [rest]
-    if staging.settings.outline.mode in ("hull", "normal"):
-        results.append(lines.classed(Kind.SILHOUETTE))
-    else:
-        segments = lines.segments()
-        ends = segments.points.reshape(-1, 2, 3)
-        step = ends[:, 1] - ends[:, 0]
-        side = step[:, [1, 0, 2]] * (1, -1, 0) / np.maximum(np.hypot(*step.T[:2]), 1e-12)[:, None]
-        probes = np.concatenate([ends + side[:, None] * 0.8, ends - side[:, None] * 0.8])
-        probes[..., 2] = solids.far
-        beside = Curves.of_segments(probes, 0)
-        bare = spans.without(beside.tips.astype(float), solids.hidden(beside))
-        number = (bare[:, :1] // 2).astype(np.intp)
-        bare = lines.distances(bare - 2 * number + np.tile(lines.links, 2)[number])
-        profile = spans.longer(spans.union(bare, gap=3), 3)
-        results += [
-            lines.trimmed(profile).classed(Kind.PROFILE),
-            lines.trimmed(spans.longer(spans.without(lines.extents, profile), 1)),
-        ]
-    curves = Curves.together(results).columns(slice(2))
-    smooth = curves.kinds % GHOST == Kind.SMOOTH
-    return curves.classed(curves.kinds + smooth * (Kind.SILHOUETTE - Kind.SMOOTH))
+def _hidden_lines(segments: Curves, width: float) -> Curves:
+    """Edges and silhouettes. Marks, shading and ghosts have no hidden lines."""
+    edges = tracing.chained(segments.only(segments.kinds <= Kind.RIDGE).classed(Kind.HIDDEN))
+    rounds = tracing.round_silhouettes(
+        tracing.chained(segments.only(np.isin(segments.kinds, tracing.ROUND))), width
+    )
+    curves = simplify(Curves.together([edges, rounds]).columns(slice(2)), TOLERANCE / 2)
+    return tracing.without_stubble(
+        curves, np.where(np.arange(GHOST) == Kind.SMOOTH, 6 * width, width)
+    ).classed(Kind.HIDDEN)
 
 
-def _once(curves: Curves, pens: dict[Kind, Pen], width: float) -> Curves:
+def _drawn_once(curves: Curves, pens: Pens, width: float) -> Curves:
+    """A line lies under another if it would hardly widen it. A hidden line may not even touch another."""
     widths = np.tile([pens[kind].weight * width if kind in pens else 0 for kind in Kind], 2)
-    reach = np.maximum((widths[:, None] - widths) / 2, 0) + np.minimum(widths[:, None], widths) / 4
-    reach[:, Kind.HIDDEN] = (widths + widths[Kind.HIDDEN]) / 2
-    return drawn_once(curves, reach, widths)
+    reach = np.maximum((widths[:, None] - widths) / 2, 0) + np.minimum(widths[:, None], widths) / 3
+    for kind in (Kind.HIDDEN, Kind.SUGGESTIVE, Kind.SHADE):
+        reach[:, kind] = (widths + widths[kind]) / 2 + (kind != Kind.HIDDEN) * widths[kind]
+    curves = drawn_once(curves.only(widths[curves.kinds] > 0), reach, np.where(widths, width, 0))
+    return simplify(join(curves, np.clip(widths[curves.kinds], 0.5, 3)), TOLERANCE)
 
 
-def _layers(curves: Curves, pens: dict[Kind, Pen], staging: Staging) -> list[Layer]:
-    layers = []
+def _by_hand(curves: Curves, staging: Staging) -> Curves:
+    lines, width = staging.settings.lines, staging.line_width
+    if lines.overshoot:
+        edges = curves.kinds <= Kind.RIDGE
+        curves = Curves.together(
+            [overshoot(curves.only(edges), lines.overshoot * width), curves.only(~edges)]
+        )
+    if lines.waver:
+        curves = simplify(waver(curves, lines.waver * width, width), TOLERANCE)
+    return curves.inside(np.zeros(2), np.array(staging.camera.size))
+
+
+def _layers(curves: Curves, pens: Pens, staging: Staging) -> list[Layer]:
+    layers, width = [], staging.line_width
     for kind, pen in sorted(pens.items(), reverse=True):
-        width, (*color, alpha) = staging.line_width, pen.color or staging.settings.outline.color
+        red, green, blue, alpha = pen.color or staging.settings.outline.color
         dash = pen.dash and (pen.dash[0] * width, pen.dash[1] * width)
         items = [
-            Strokes(Polylines(lines.points, lines.starts), (*color, ink), pen.weight * width, dash)
+            Strokes(Polylines(lines.points, lines.starts), (red, green, blue, ink), pen.weight * width, dash)
             for code, ink in ((kind + GHOST, alpha * FAINT), (kind, alpha))
             if len(lines := curves.only(curves.kinds == code))
         ]

@@ -1,0 +1,90 @@
+"""Where separate pieces of surface cut through each other."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from npr_viewer.scene.arrays import CHUNK, Array, bounds, dot, unit
+
+TOUCH = 2e-5  # on the stage: a triangle must reach this far to both sides of another to cut it
+GLANCING = np.cos(np.radians(20))  # surfaces that cross at a smaller angle lie on each other
+
+
+def intersections(points: Array, faces: Array, pieces: Array) -> tuple[Array, Array]:
+    """(n, 2, 3) segments, and the (n, 2) faces that meet in each. Faces of one of `pieces` are not compared."""
+    found = [(np.empty((0, 2, 3)), np.empty((0, 2), np.intp))]
+    if len(faces) and pieces.min() < pieces.max():
+        corners = points.take(faces, axis=0)
+        normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        for pairs in _overlapping(corners, pieces):
+            found.append(_cross(corners, normals, pairs))
+    ends, pairs = map(np.concatenate, zip(*found, strict=True))
+    return ends, pairs
+
+
+def _overlapping(corners: Array, pieces: Array) -> Iterator[Array]:
+    """(2, n) faces of different pieces whose boxes overlap, from a tree of boxes that is run against itself."""
+    a, b, c = corners.transpose(1, 0, 2)
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    order = np.argsort(pieces.astype(np.int64) << 30 | _along_curve((low + high) / 2))
+    # A node is its box and its range of pieces, with the far sides negated: a parent is its children's minimum.
+    number = np.cumsum(np.diff(pieces[order], prepend=0) != 0)
+    levels = [
+        np.vstack([low[order].T + TOUCH / 2, TOUCH / 2 - high[order].T, number, -number], dtype=np.float32)
+    ]
+    while levels[-1].shape[1] > 1:
+        if levels[-1].shape[1] % 2:
+            levels[-1] = np.hstack([levels[-1], np.full((8, 1), np.inf, np.float32)])
+        levels.append(np.minimum(levels[-1][:, ::2], levels[-1][:, 1::2]))
+
+    stack = [(len(levels) - 1, np.zeros((2, 1), np.intp))]
+    while stack:
+        level, pairs = stack.pop()
+        if level == 0:
+            yield order[pairs]
+            continue
+        pairs = (2 * pairs[:, None] + np.array([[0, 0, 1, 1], [0, 1, 0, 1]])[..., None]).reshape(2, -1)
+        one, other = (levels[level - 1].take(nodes, axis=1) for nodes in pairs)
+        meet = np.maximum(one[:3] + other[3:6], other[:3] + one[3:6]).max(axis=0) < 0
+        pairs = pairs[:, meet & (one[6] + other[7] < 0) & (pairs[0] <= pairs[1])]
+        stack += [(level - 1, pairs[:, start : start + CHUNK]) for start in range(0, pairs.shape[1], CHUNK)]
+
+
+def _along_curve(points: Array) -> Array:
+    """30-bit positions on a curve that fills the points' box (Morton 1966)."""
+    low, high = bounds(points)
+    spaced = sum((np.arange(1024) >> bit & 1) << 3 * bit for bit in range(10))
+    cells = ((points - low) * (1023 / max((high - low).max(), 1e-30))).astype(np.intp)
+    return np.take(spaced, cells) @ (1, 2, 4)
+
+
+def _cross(corners: Array, normals: Array, pairs: Array) -> tuple[Array, Array]:
+    """Each triangle meets the other's plane in a stretch of one line. They share the overlap (Möller 1997)."""
+    pairs = pairs[:, np.abs(dot(*normals.take(pairs, axis=0))) < GLANCING]
+    for _ in range(2):
+        heights = _heights(corners, normals, *pairs)
+        pairs = pairs[::-1, (heights.min(axis=0) < -TOUCH) & (heights.max(axis=0) > TOUCH)]
+
+    direction, stretches = np.cross(*normals[pairs]), []
+    for own, other in (pairs, pairs[::-1]):
+        heights, rows = _heights(corners, normals, own, other).astype(float), np.arange(len(own))
+        above = heights > 0
+        alone = (above == (above.sum(axis=0) == 1)).argmax(axis=0)
+        others = (alone + np.array([[1], [2]])) % 3
+        apex, share = (
+            corners[own, alone],
+            heights[alone, rows] / (heights[alone, rows] - heights[others, rows]),
+        )
+        ends = apex + (corners[own, others] - apex) * share[..., None]
+        stretches.append(np.where((dot(ends[0] - ends[1], direction) > 0)[:, None], ends[::-1], ends))
+    (start, end), (other_start, other_end) = stretches
+    start = np.where((dot(other_start - start, direction) > 0)[:, None], other_start, start)
+    end = np.where((dot(other_end - end, direction) < 0)[:, None], other_end, end)
+    shared = dot(end - start, direction) > 0
+    return np.stack([start, end], axis=1)[shared], pairs.T[shared]
+
+
+def _heights(corners: Array, normals: Array, own: Array, other: Array) -> Array:
+    """(3, n): of one face's corners over another's plane."""
+    away = corners.take(own, axis=0) - corners[other, :1]
+    return np.ascontiguousarray(dot(away, normals.take(other, axis=0)[:, None]).T)

@@ -1,0 +1,68 @@
+"""Where a smooth surface turns away from the eye."""
+
+import numpy as np
+
+from npr_viewer.drawing.classes import Kind, Segments
+from npr_viewer.drawing.edges import EDGE_ON
+from npr_viewer.drawing.forms import drawn_creases
+from npr_viewer.drawing.isolines import isolines
+from npr_viewer.drawing.placing import Skin, place_rows
+from npr_viewer.drawing.sight import facing, toward_eye
+from npr_viewer.scene.arrays import Array, dot, in_chunks, unit
+from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.camera import Camera
+from npr_viewer.scene.contours import local_eyes
+from npr_viewer.scene.layout import Layout
+
+CLEARANCE = 0.2  # in pixels: how far outside a smooth silhouette it is tested, at the least
+COARSE = 0.5  # in pixels: where the facets stray further from the smooth curve, their outline is drawn
+
+
+def smooth_silhouettes(skin: Skin, camera: Camera) -> Segments:
+    """Where the interpolated n·v is zero (Hertzmann and Zorin 2000).
+
+    That curve runs across the facets, a little inside their outline. So each of its points moves out
+    along the normal until it is level with its edge's outer end, and is tested further out still.
+    """
+    lines = isolines(skin.faces, facing(camera, skin) - np.float32(EDGE_ON))
+    ends, normals = lines.blend(skin.points), unit(lines.blend(skin.normals))
+    eye = toward_eye(camera, ends[:, 0])
+    # The surface is on the left of the curve, as seen, wherever it bulges the way its normals point.
+    bulges = dot(np.cross(ends[:, 1] - ends[:, 0], eye), normals[:, 0] + normals[:, 1]) >= 0
+    outward = normals * np.where(bulges, 1, -1)[:, None, None]
+    above, below = skin.points[lines.above], skin.points[lines.below]
+    lift = np.maximum(dot(above - ends, outward), dot(below - ends, outward))
+    sag = np.abs(dot(skin.normals[lines.above] - skin.normals[lines.below], above - below)) / 8
+    ends = ends + outward * lift[..., None]
+    probes = ends + outward * (sag + CLEARANCE / camera.scale)[..., None]
+    fine = np.maximum(lift, sag).max(axis=1, initial=0) * camera.scale < COARSE
+    return Segments(ends[fine], Kind.SMOOTH, skin.owners[lines.faces[fine]], probes[fine])
+
+
+def facet_silhouettes(batch: Batch, layout: Layout, camera: Camera, angle: float) -> Segments:
+    """The edges, other than creases, at which the facets turn away. A facet seen edge on has them all round."""
+    surface, eyes = batch.surface, local_eyes(batch, layout, camera.eye)
+    sides = np.empty((len(surface.faces), eyes.shape[1]), np.int8)
+    turns = np.empty((surface.edges.shape[1], eyes.shape[1]), bool)
+
+    def face(rows: slice) -> None:
+        planes = surface.planes[rows]
+        toward: Array = (
+            planes @ eyes[0].T
+            if len(eyes) == 1
+            else np.einsum("fc,fic->fi", planes, eyes[batch.face_owners[rows]])
+        )
+        sides[rows] = (toward > EDGE_ON / 4).view(np.int8) - (toward < -EDGE_ON / 4).view(np.int8)
+
+    def compare(rows: slice) -> None:
+        np.not_equal(*sides.take(surface.edge_faces[:, rows], axis=0), out=turns[rows])
+
+    in_chunks(face, len(sides))
+    in_chunks(compare, len(turns))
+    turns[drawn_creases(batch, angle)] = False
+    edge, instance = np.divmod(np.flatnonzero(turns), eyes.shape[1])
+    half_edges = surface.edges[0].take(edge)
+    parts = batch.parts[batch.face_owners[half_edges // 3], instance]
+    half_edges, parts = half_edges[layout.opacity[parts] > 0], parts[layout.opacity[parts] > 0]
+    ends = [place_rows(layout, surface.points.take(end, axis=0), parts) for end in surface.ends(half_edges)]
+    return Segments(np.stack(ends, axis=1), Kind.FACETS, parts)

@@ -1,0 +1,37 @@
+"""Suggestive contours: where a silhouette would appear if the eye moved a little (DeCarlo et al. 2003)."""
+
+import numpy as np
+
+from npr_viewer.drawing.classes import Kind, Segments
+from npr_viewer.drawing.figure import Figure
+from npr_viewer.drawing.forms import GRAIN, spread
+from npr_viewer.drawing.isolines import isolines
+from npr_viewer.drawing.sight import facing, toward_eye
+from npr_viewer.scene.arrays import dot
+from npr_viewer.scene.camera import Camera
+
+HEAD_ON = 0.95  # where n·v is above this, the lines swim about as the eye moves
+FAINTEST = 150.0  # the least rise of the radial curvature, with the root of the part's area as the unit
+
+
+def suggestive_contours(figure: Figure, camera: Camera, detail: float) -> Segments:
+    """The minima of n·v, going toward the eye: the radial curvature is zero there, and rising."""
+    skin, (areas, slopes) = figure.form, figure.form_slopes
+    count, toward = len(skin.points), facing(camera, skin)
+    rates = dot(slopes, toward_eye(camera, skin.points.take(skin.faces[:, 0], axis=0))[:, None])
+    weights = np.maximum(spread(skin.faces, areas, count), 1e-30)
+
+    def derivative(values: np.ndarray) -> np.ndarray:
+        return spread(skin.faces, dot(rates, values.take(skin.faces)) * areas, count) / weights
+
+    curvature = derivative(toward)
+    lines = isolines(skin.faces, curvature)
+    toward, parts = lines.blend(toward), skin.owners[lines.faces]
+    area = np.bincount(skin.owners, areas)[parts, None]
+    rise = lines.blend(derivative(curvature)) * np.sign(toward) * area / np.maximum(1 - toward**2, 1e-3)
+    strength = rise * detail / FAINTEST * np.clip((HEAD_ON - np.abs(toward)) / 0.15, 0, 1)
+    keep = strength.max(axis=1, initial=0) > 1
+    ends = lines.only(keep).blend(skin.points)
+    clearance = GRAIN * np.sqrt(area[keep]) / np.maximum(np.abs(toward[keep]), 0.25)
+    probes = ends + toward_eye(camera, ends) * clearance[..., None]
+    return Segments(ends, Kind.SUGGESTIVE, parts[keep], probes, strength[keep])

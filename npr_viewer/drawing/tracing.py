@@ -1,0 +1,88 @@
+"""From segments on the stage to chains in the picture, sorted into what is seen and what is hidden."""
+
+import numpy as np
+
+from npr_viewer.drawing import spans
+from npr_viewer.drawing.chains import chain, join
+from npr_viewer.drawing.classes import GHOST, Kind, Segments
+from npr_viewer.drawing.curves import Curves
+from npr_viewer.drawing.overlaps import drawn_once, loose_tips
+from npr_viewer.drawing.sight import to_picture
+from npr_viewer.drawing.visibility import Occluders
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.staging import Staging
+
+FIT = 3e-3  # of the model's radius: how far the facets of two parts that fit may reach into each other
+DIP = 0.2  # of the model's radius: the longest stretch of an edge that can dip under a facet
+ROUND = (Kind.SMOOTH, Kind.FACETS)
+
+
+def in_picture(found: list[Segments], staging: Staging) -> Curves:
+    """With the columns x, y, depth or strength, and then the x, y and depth to test."""
+    camera, sets = staging.camera, []
+    for segments in found:
+        ends = to_picture(camera, segments.ends)
+        probes = ends if segments.probes is None else to_picture(camera, segments.probes)
+        columns = np.concatenate([ends, probes], axis=2)
+        if segments.strengths is not None:
+            columns[..., 2] = segments.strengths
+        sets.append(Curves.of_segments(columns, segments.classes(staging.layout.opacity)))
+    return Curves.together(sets).inside(np.zeros(2), np.array(camera.size))
+
+
+def split(segments: Curves, solids: Occluders) -> tuple[Curves, Curves]:
+    """What is seen and what is hidden, with three columns."""
+    behind = solids.hidden(segments.columns(slice(3, 6)))
+    segments = segments.columns(slice(3))
+    return segments.cut(spans.without(segments.tips.astype(float), behind)), segments.cut(behind)
+
+
+def dips(seen: Curves, hidden: Curves, solids: Occluders, radius: float) -> Curves:
+    """The gaps in creases that only just dip under a surface, as the rim of a pin does in its faceted hole."""
+    gaps = chain(hidden.only(np.isin(hidden.kinds, (Kind.SILHOUETTE, Kind.RIDGE))))
+    tips = gaps.points[gaps.tips, :2] @ (1, 1j)
+    gaps = gaps.only(
+        np.isin(tips.round(2), (seen.points[:, :2] @ (1, 1j)).round(2)).all(axis=1)
+        & (gaps.lengths < DIP * radius)
+    )
+    deep = Occluders(solids.points, solids.faces, FIT * radius).hidden(gaps)
+    return gaps.only(np.setdiff1d(np.arange(len(gaps)), gaps.owners[deep[:, 0].astype(np.intp)])).segments()
+
+
+def chained(segments: Curves) -> Curves:
+    """Chains, less the stubs that hidden lines leave where they start on a visible one."""
+    curves = chain(segments)
+    curves = join(curves.only(curves.lengths > 0.1), 0.4, sharpest=-0.9)
+    return curves.only(curves.lengths > 0.3)
+
+
+def round_silhouettes(curves: Curves, width: float) -> Curves:
+    """The smooth curves, and the facets' outline wherever those leave a gap, as lines of the class SMOOTH."""
+    curves = curves.columns(slice(2))
+    smooth = curves.kinds % GHOST == Kind.SMOOTH
+    fine = join(curves.only(smooth), 2.0, sharpest=0)
+    curves = Curves.together([fine.only(fine.lengths > 12), curves.only(~smooth)])
+    curves = drawn_once(curves, np.full((2 * GHOST, 2 * GHOST), 1.0), np.full(2 * GHOST, 0.5), slant=0.7)
+    curves = join(curves.classed(curves.kinds // GHOST * GHOST + Kind.SMOOTH), 3.5, sharpest=0)
+    return Curves(np.column_stack([curves.points, np.zeros(len(curves.points))]), curves.starts, curves.kinds)
+
+
+def strong(curves: Curves, shortest: float, peak: float) -> Curves:
+    """The stretches whose strength, in the third column, is over 1, if they are long and on average over `peak`."""
+    ends = np.stack([curves.links, curves.links + 1])
+    start, end = spans.where_positive(*(curves.points[ends, 2] - 1)[:, None])
+    stretches = spans.longer(curves.distances(np.stack([start, end], axis=1) + curves.links[:, None]), 0)
+    curves = curves.trimmed(spans.longer(spans.union(stretches, gap=min(shortest / 2, 50)), shortest))
+    links, steps = curves.links, np.diff(curves.along)[curves.links]
+    mean = np.bincount(curves.owners[links], steps * curves.points[links, 2], len(curves)) / curves.lengths
+    curves = curves.only(mean > peak)
+    curves.points[:, 2] = 0
+    return curves
+
+
+def without_stubble(curves: Curves, shortest: Array) -> Curves:
+    """Drop short lines that lead nowhere. `shortest` is for each class, and doubles for a line with two loose tips."""
+    limit = shortest[curves.kinds]
+    suspects = np.flatnonzero(curves.lengths < 2 * limit)
+    stubs = suspects[curves.lengths[suspects] < limit[suspects] * loose_tips(curves, suspects)]
+    return curves.only(np.delete(np.arange(len(curves)), stubs))
