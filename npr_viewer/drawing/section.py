@@ -41,7 +41,7 @@ def cut(staging: Staging) -> Staging:
         halves[key] = _Half(scene, *key)
 
     # In half octaves, so that the lines do not crawl while a window zooms.
-    pixels = max(min(camera.size) / 60, min(3.5 * staging.line_width, min(camera.size) / 8), 7)
+    pixels = max(min(camera.size) / 60, min(4 * staging.line_width, min(camera.size) / 8), 7)
     spacing = max(2 ** (round(2 * math.log2(pixels / camera.scale)) / 2), FINEST_HATCH)
     layout, lines = halves[key].placed(staging.layout, spacing)
     return replace(staging, scene=halves[key].scene, layout=layout, marks={**staging.marks, "hatch": lines})

@@ -1,0 +1,110 @@
+"""Paper: its size in a page's pixels, its pens, and the scale that a model is drawn at."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from npr_viewer.errors import ModelError
+from npr_viewer.scene.scene import Scene
+from npr_viewer.settings.drafting import UNITS, PaperKind, Scale
+from npr_viewer.settings.kinds import RGBA
+from npr_viewer.settings.lines import Pen
+from npr_viewer.settings.tree import DEFAULTS, Settings
+
+COARSEST = 6  # pixels to the millimetre, however small the picture: about 150 to the inch
+ISO_WIDTHS = np.array([0.18, 0.25, 0.35, 0.5, 0.7, 1, 1.4, 2])  # in millimetres (ISO 128)
+ISO_DASH = (4.5, 2.0)  # of hidden lines, in line widths
+BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
+LUMA = np.array([0.299, 0.587, 0.114, 0])
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """A paper, turned one way."""
+
+    name: str
+    millimetres: tuple[float, float]
+    picture: tuple[int, int]  # the size of a picture of it
+
+    @property
+    def shown(self) -> float:
+        """The picture's pixels to the millimetre."""
+        return min(pixels / side for pixels, side in zip(self.picture, self.millimetres, strict=True))
+
+    @property
+    def density(self) -> float:
+        """The page's pixels to the millimetre."""
+        return max(self.shown, COARSEST)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.millimetres[0] * self.density, self.millimetres[1] * self.density
+
+    @property
+    def unit(self) -> float:
+        """The pixels that lettering and margins take for a millimetre: a true one on A4 and A3."""
+        side = min(self.millimetres)
+        return self.density * (1.4 if side > 400 else min(side / 210, 1))
+
+    def with_pens(self, settings: Settings) -> Settings:
+        """With the standard line widths nearest to the style's, unless a width is given."""
+        outline, lines = settings.outline, settings.lines
+        if outline.width is not None:
+            return replace(
+                settings, outline=replace(outline, width=outline.width * self.density / self.shown)
+            )
+        wide = 0.7 if self.unit > self.density else 0.5
+        for field in fields(lines):
+            if isinstance(pen := getattr(lines, field.name), Pen) and pen.weight:
+                standard = ISO_WIDTHS[np.abs(np.log(ISO_WIDTHS / (pen.weight * wide))).argmin()]
+                lines = replace(lines, **{field.name: replace(pen, weight=float(standard / wide))})
+        if lines.hidden.dash == DEFAULTS.lines.hidden.dash:
+            lines = replace(lines, hidden=replace(lines.hidden, dash=ISO_DASH))
+        width = wide * self.density if outline.weight else 0
+        return replace(settings, lines=lines, outline=replace(outline, width=width))
+
+
+def papers(settings: Settings) -> list[list[Leaf]]:
+    """The papers to try, each with the ways that it may be turned, the picture's own way first."""
+    drafting, picture = settings.drafting, settings.image.size
+    names = ("A4", "A3", "A2", "A1", "A0") if drafting.scale else ("A4",)
+    choices = [drafting.paper] if drafting.paper else map(PaperKind().parse, names)
+    turn = 1 if picture[0] >= picture[1] else -1
+    return [[Leaf(paper.name, size, picture) for size in paper.sizes[::turn]] for paper in choices]
+
+
+def stage_unit(scene: Scene, settings: Settings) -> float | None:
+    """The real length of one unit of the stage, in millimetres, where it is known."""
+    if units := settings.drafting.units or scene.units:
+        return UNITS[units] / float(scene.layout.from_file[0, 0])
+    if settings.drafting.scale:
+        raise ModelError(
+            f"{scene.name}: the file has no units, so --scale needs them: add --set drafting.units=mm"
+        )
+    return None
+
+
+def standard_scales(most: float) -> Iterator[Scale]:
+    """Those of ISO 5455 that are no larger than `most`, the largest first."""
+    top = math.floor(math.log10(most)) + 1
+    for power in range(top, top - 8, -1):
+        for digit in (5, 2, 1):
+            if (factor := digit * 10.0**power) <= most * (1 + 1e-6):
+                yield Scale(round(factor), 1) if factor >= 1 else Scale(1, round(1 / factor))
+
+
+def too_large(scene: Scene, asked: Scale, leaf: Leaf, fitting: Scale) -> ModelError:
+    return ModelError(
+        f"{scene.name}: at {asked} the drawing does not fit on {leaf.name}: --scale {fitting} does"
+    )
+
+
+def ink_and_paper(settings: Settings) -> tuple[RGBA, RGBA]:
+    """For lettering: the style's ink and paper, unless one could not be read on the other."""
+    ink, paper = (*settings.outline.color[:3], 1.0), settings.background.color
+    paper = paper if paper[3] == 1 else WHITE
+    if abs(LUMA @ ink - LUMA @ paper) < 0.45:
+        ink = BLACK if LUMA @ paper > 0.5 else WHITE
+    return ink, paper
