@@ -1,0 +1,60 @@
+# Each target makes the environment that it needs, and makes it again when pyproject.toml changes.
+PYTHON ?= python3
+MODELS ?= ../shared/models
+DEMO := .venv-demo/bin
+TEST := .venv-test/bin
+PEERS := .venv-peers/bin
+
+.PHONY: demo test lint pictures docs gallery bench clean system-demo system-test system-bench
+
+demo: .venv-demo/made
+	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
+		$(DEMO)/npr-viewer; \
+	else \
+		$(DEMO)/npr-viewer render teapot --style all --contact -o out/styles.png && \
+		echo "There is no display, so a sheet of all styles is in $(CURDIR)/out/styles.png"; \
+	fi
+
+# OpenGL 3.3 is the oldest that is supported, so the tests may use nothing newer.
+test: lint
+	MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLSL_VERSION_OVERRIDE=330 $(TEST)/pytest $(ARGS)
+
+lint: .venv-test/made
+	$(TEST)/ruff check
+	$(TEST)/ruff format --check
+	$(TEST)/mypy
+	$(TEST)/lint-imports
+
+# Store each style's picture anew, after a change that is meant to alter it.
+pictures: .venv-test/made
+	$(TEST)/pytest tests/gl/test_stored_pictures.py --refresh-pictures
+
+docs: .venv-test/made
+	$(TEST)/python scripts/settings_page.py
+
+gallery: .venv-test/made
+	$(TEST)/python scripts/gallery.py
+
+bench: .venv-test/made .venv-peers/made | system-bench
+	@$(TEST)/python -m benchmarks.run --models "$(MODELS)" --peers $(PEERS)/python $(ARGS)
+
+clean:
+	rm -rf .venv-demo .venv-test .venv-peers build out
+
+define environment
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(1)
+	@touch $@
+endef
+
+.venv-demo/made: pyproject.toml | system-demo
+	$(call environment,-e .)
+
+.venv-test/made: pyproject.toml | system-test
+	$(call environment,-e ".[dev]")
+
+.venv-peers/made: benchmarks/peers.txt | system-bench
+	$(call environment,-r $<)
+
+system-demo system-test system-bench:
+	@PYTHON="$(PYTHON)" sh scripts/system-packages.sh $(@:system-%=%)
