@@ -1,0 +1,41 @@
+"""The command that gives the window's picture."""
+
+import os
+import shlex
+import subprocess
+from typing import Any
+
+from npr_viewer.app.playlist import is_named
+from npr_viewer.app.session import written
+from npr_viewer.settings.changes import differences
+from npr_viewer.settings.kinds import Several, Switch
+from npr_viewer.settings.styles import Style, resolve
+from npr_viewer.settings.tree import SPECS, Settings
+
+
+def command(model: Any, style: Style, settings: Settings, output: str) -> str:
+    """Quoted for this system's shell. A model in memory has no name to type, so it gets a line of Python."""
+    base = resolve(style)
+    if not is_named(model):
+        return f"npr.render(model, {os.fspath(style)!r}, set={written(settings, base)!r}).save({output!r})"
+    words = ["npr-viewer", "render", _operand(model), "--style", _operand(style)]
+    for key, value in differences(settings, base).items():
+        words += _option(key, value)
+    words += ["-o", _operand(output)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _option(key: str, value: Any) -> list[str]:
+    kind, _, option = SPECS[key]
+    if option is None or value is False:
+        return ["--set", f"{key}={kind.text(value)}"]
+    flag = "--" + option.replace("_", "-")
+    if isinstance(kind, Switch):
+        return [flag]
+    texts = [kind.each.text(item) for item in value] if isinstance(kind, Several) else [kind.text(value)]
+    return [word for text in texts for word in ([f"{flag}={text}"] if text[:1] == "-" else [flag, text])]
+
+
+def _operand(path: Style) -> str:
+    text = os.fspath(path)
+    return f"./{text}" if text.startswith("-") else text

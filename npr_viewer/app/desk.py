@@ -1,0 +1,46 @@
+"""What the keys, the mouse and the panel all work on."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from npr_viewer.app.dialog import Dialog
+from npr_viewer.app.playlist import file_of
+from npr_viewer.app.saving import Saver
+from npr_viewer.app.screen import Screen
+from npr_viewer.app.viewer import Viewer
+from npr_viewer.readers import EXTENSIONS
+from npr_viewer.settings.styles import style_names
+
+
+class Desk:
+    def __init__(self, screen: Screen, viewer: Viewer, saver: Saver) -> None:
+        self.screen, self.viewer, self.saver, self.session = screen, viewer, saver, viewer.session
+        self.dialog, self.reporting = Dialog(), viewer.messages.reporting
+        self.panel, self.help = True, False  # whether they show
+        self.light = 0  # the one that a drag moves
+        self._first_view = viewer.settings.camera.view
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        with self.reporting():
+            self.session.change(changes)
+
+    def reset_view(self) -> None:
+        self.viewer.refit({"camera.view": self._first_view})
+
+    def step_style(self, by: int) -> None:
+        """A settings file that has been opened comes after the presets."""
+        styles = [*style_names(), *self.session.opened]
+        self.session.pick_style(styles[(styles.index(self.session.style) + by) % len(styles)])
+
+    def move_light(self, angles: list[int]) -> None:
+        lights = [light or "eye" for light in self.session.settings.light.directions]
+        lights[min(self.light, len(lights) - 1)] = angles
+        self.session.change({"light.directions": lights})
+
+    def ask_for_model(self) -> None:
+        path = file_of(self.viewer.playlist.current)
+        self.dialog.open("Open a model", EXTENSIONS, self.open, folder=path and path.parent)
+
+    def open(self, path: Path) -> None:
+        self.viewer.open([path])

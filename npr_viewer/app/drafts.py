@@ -1,0 +1,95 @@
+"""Pictures that are quick enough to follow the mouse."""
+
+import time
+from dataclasses import dataclass, replace
+
+import moderngl
+
+from npr_viewer.app.coarse import triangles
+from npr_viewer.app.steering import uncut
+from npr_viewer.app.viewer import Request
+from npr_viewer.gl import textures
+from npr_viewer.gl.renderer import Renderer
+from npr_viewer.scene.layout import Layout
+from npr_viewer.scene.staging import Staging
+from npr_viewer.settings.changes import changed
+from npr_viewer.settings.tree import Settings
+from npr_viewer.stage import stage
+
+# Level 0 is the picture itself. From level 1 on, the mesh is coarse and no line is traced on the processor.
+RESOLUTIONS = (1, 1, 0.7, 0.5, 0.35)
+PATIENCE = (0.04, 0.045, 0.06, 0.1, float("inf"))  # the seconds that a frame of each level may take
+FEW_TRIANGLES = 20_000  # with more, tracing lines is not even tried
+
+
+@dataclass
+class Pace:
+    """Chooses a level by how long frames take."""
+
+    level: int
+    slow: bool = False
+
+    def took(self, seconds: float) -> None:
+        """One slow frame may have compiled a program, so it takes two to go down."""
+        slow = seconds > PATIENCE[self.level]
+        if slow and self.slow:
+            self.level, slow = self.level + 1, False
+        elif self.level > 1 and seconds < PATIENCE[self.level - 1] * 0.4:
+            self.level -= 1
+        self.slow = slow
+
+
+def quick(settings: Settings) -> Settings:
+    """Without supersampling."""
+    return changed(settings, {"image.aa": "fast"}) if settings.image.aa == "best" else settings
+
+
+class Drafts:
+    def __init__(self, context: moderngl.Context) -> None:
+        self.renderer = Renderer(context, switchable=not textures.is_software(context))
+        self.renderer.tile_side = context.info["GL_MAX_TEXTURE_SIZE"]  # so a draft is one piece
+        self._look: object = None
+        self._pace = Pace(0)
+        self._layouts: tuple[Layout, Layout] | None = None  # the model's, and its coarse twin
+
+    def draw(self, request: Request) -> tuple[moderngl.Framebuffer, bool]:
+        """A premultiplied picture, which the next call overwrites, and whether nothing was left out of it."""
+        settings = quick(request.settings)
+        traced = settings.outline.mode == "lines" or settings.lines.hidden_lines != "off"
+        look = request.scene, request.coarse, traced, settings.shading.model
+        if look != self._look:
+            heavy = request.coarse or (traced and triangles(request.scene) > FEW_TRIANGLES)
+            self._look, self._pace = look, Pace(1 if heavy else 0)
+        level, start = self._pace.level, time.perf_counter()
+        staging = self.cheap(request, RESOLUTIONS[level]) if level else stage(request.scene, settings)
+        (piece,) = self.renderer.pieces(staging)
+        self.renderer.context.finish()
+        self._pace.took(time.perf_counter() - start)
+        return piece.framebuffer, level == 0
+
+    def cheap(self, request: Request, resolution: float) -> Staging:
+        """Framed as the picture itself is."""
+        staging = uncut(request.scene, request.settings)
+        settings, camera = quick(request.settings), staging.camera
+        size = max(round(camera.size[0] * resolution), 1), max(round(camera.size[1] * resolution), 1)
+        cheaper = {
+            "image.size": size,
+            "outline.mode": "edges" if settings.outline.mode == "lines" else settings.outline.mode,
+            "outline.width": staging.line_width * resolution,
+            "lines.hidden_lines": "off",
+        }
+        camera = replace(camera, size=size, scale=camera.scale * size[1] / camera.size[1])
+        staging = replace(staging, settings=changed(settings, cheaper), camera=camera)
+        if coarse := request.coarse:
+            if (
+                not self._layouts
+                or self._layouts[0] is not staging.layout
+                or self._layouts[1].batches is not coarse.batches
+            ):
+                self._layouts = staging.layout, replace(staging.layout, batches=coarse.batches)
+            staging = replace(staging, scene=coarse, layout=self._layouts[1])
+        if settings.drafting.section:
+            from npr_viewer.drawing.section import cut
+
+            staging = cut(staging)
+        return replace(staging, marks={})

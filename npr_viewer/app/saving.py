@@ -1,0 +1,65 @@
+"""What leaves the window: pictures, drawings, animations, settings and the command."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from npr_viewer.app.command import command
+from npr_viewer.app.lanes import Lane, Post
+from npr_viewer.app.viewer import Viewer
+from npr_viewer.export.files import unused_path, whole_file
+from npr_viewer.settings.changes import changed
+from npr_viewer.settings.styles import to_toml
+
+
+class Saver:
+    """Files are written by the code behind `npr-viewer render`, so they never show the panel."""
+
+    def __init__(self, viewer: Viewer, post: Post, copy: Callable[[str], None]) -> None:
+        self.viewer, self.lane, self._copy = viewer, Lane("saver", post), copy
+
+    @property
+    def stem(self) -> str:
+        """A name for files, made of the model's and the style's."""
+        name = self.viewer.loaded.scene.name if self.viewer.loaded else "model"
+        return f"{name}-{Path(self.viewer.session.style).stem}"
+
+    def screenshot(self) -> None:
+        self.viewer.when_loaded(lambda: self.export(None))
+
+    def export(self, path: Path | None, size: tuple[int, int] | None = None) -> None:
+        """With no path, a PNG in the current folder, under a name that is free when its turn comes."""
+        if self.viewer.loaded is None:
+            return
+        scene, stem = self.viewer.loaded.scene, self.stem
+        settings = changed(self.viewer.usable(), {"image.size": size} if size else {})
+
+        def work() -> Path:
+            from npr_viewer.batch.outputs import write
+
+            target = path or unused_path(stem, ".png")
+            write(scene, settings, target)
+            return target
+
+        self.lane.submit(f"Saving {path.name if path else 'a picture'}", work, self._saved)
+
+    def save_settings(self, path: Path) -> None:
+        with whole_file(path) as file:
+            file.write(to_toml(self.viewer.settings).encode())
+        self._saved(path)
+
+    def command(self) -> str:
+        model = self.viewer.loaded.model if self.viewer.loaded else self.viewer.playlist.current
+        output = str(unused_path(self.stem, ".png"))
+        return command(model, self.viewer.session.style, self.viewer.settings, output)
+
+    def print_command(self) -> None:
+        def tell() -> None:
+            line = self.command()
+            print(line, flush=True)
+            self._copy(line)
+            self.viewer.messages.say("The command is on the clipboard and in the terminal")
+
+        self.viewer.when_loaded(tell)
+
+    def _saved(self, path: Path) -> None:
+        self.viewer.messages.say(f"Saved {path}")

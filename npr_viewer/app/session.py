@@ -1,0 +1,86 @@
+"""A style and the changes made to it. This is all that decides the window's picture."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from npr_viewer.settings.changes import changed, checked, differences, flatten, full_key
+from npr_viewer.settings.styles import Style, resolve, style_names
+from npr_viewer.settings.tree import DEFAULTS, SHOT, SPECS, Settings
+
+FRAMING = ("camera.zoom", "camera.target")
+OF_ONE_MODEL = (
+    *FRAMING,
+    "model.hide",
+    "model.ghost",
+    "assembly.explode",
+    "assembly.plan",
+    "drafting.section",
+)
+SHADERS = ("shading.model", "shading.shader")  # kept in another style, these would hide it
+
+
+class Session:
+    """The shot and the command line's options carry over to another style. Other changes stay with theirs."""
+
+    def __init__(self, style: Style, changes: Mapping[str, Any]) -> None:
+        self.base, self.settings = resolve(style), resolve(style, changes)
+        self.style = style if str(style).lower() not in style_names() else str(style).lower()
+        self.given = {full_key(name): value for name, value in flatten(changes).items()}
+        self.opened = [self.style] if self.style_file else []  # the latest settings file
+        self._adjusted: dict[Style, dict[str, Any]] = {}
+        if not self.asks_for("image.aa"):
+            self.change({"image.aa": "best"})
+
+    @property
+    def style_file(self) -> Path | None:
+        return None if self.style in style_names() else Path(self.style)
+
+    @property
+    def style_name(self) -> str:
+        return Path(self.style).name
+
+    def asks_for(self, key: str) -> bool:
+        """Whether the command line or the settings file chose this setting."""
+        return key in self.given or self.base.get(key) != DEFAULTS.get(key)
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        self.settings = checked(changed(self.settings, changes))
+
+    def reset(self, *keys: str, to: Settings = DEFAULTS) -> None:
+        self.change({key: SPECS[key].kind.dump(to.get(key)) for key in keys})
+
+    def look_changes(self) -> dict[str, Any]:
+        return {key: value for key, value in written(self.settings, self.base).items() if not in_shot(key)}
+
+    def reset_look(self) -> None:
+        self.given = {key: value for key, value in self.given.items() if in_shot(key)}
+        self.reset(*self.look_changes(), to=self.base)
+
+    def pick_style(self, name: Style) -> None:
+        self._adjusted[self.style] = self.look_changes()
+        options = {key: value for key, value in self.given.items() if not in_shot(key) and key not in SHADERS}
+        shot = {key: SPECS[key].kind.dump(self.settings.get(key)) for key in SPECS if in_shot(key)}
+        self.settings = resolve(name, shot | self._adjusted.get(name, options))
+        self.style, self.base = name, resolve(name)
+
+    def open_file(self, path: Path) -> None:
+        """Take every setting from a file, but for the picture's size, which is the window's."""
+        base = resolve(path)
+        self.settings = changed(base, {"image.size": self.settings.image.size})
+        self.style, self.base, self.opened = path, base, [path]
+
+    def reread_file(self) -> None:
+        """Take what was edited in the settings file, and leave the rest, such as the view, as it is."""
+        base = resolve(self.style)
+        self.change(written(base, self.base) | {"image.size": self.settings.image.size})
+        self.base = base
+
+
+def in_shot(key: str) -> bool:
+    return key.partition(".")[0] in SHOT
+
+
+def written(settings: Settings, base: Settings) -> dict[str, Any]:
+    """The changes that turn `base` into `settings`, as a user would write them."""
+    return {key: SPECS[key].kind.dump(value) for key, value in differences(settings, base).items()}

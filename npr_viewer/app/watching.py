@@ -1,0 +1,91 @@
+"""The files that a picture is made from: noticing that one was saved, and keeping the last that worked."""
+
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from npr_viewer.settings.kinds import File
+from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
+
+FILE_KEYS = [key for key, spec in SPECS.items() if isinstance(getattr(spec.kind, "kind", spec.kind), File)]
+
+Stamp = tuple[int, int] | None
+
+
+def files_in(settings: Settings) -> dict[str, Path]:
+    return {key: Path(settings.get(key)) for key in FILE_KEYS if settings.get(key) is not None}
+
+
+def stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+class Watcher:
+    """It polls, which works on network drives too, and with editors that replace the file."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Path, tuple[Stamp, Stamp]] = {}  # when last reported, and at the last look
+
+    def saved(self, paths: Iterable[Path]) -> set[Path]:
+        """Those that have changed, and then stayed the same for one look, so none is half written."""
+        seen, saved = {}, set()
+        for path in paths:
+            now = stamp(path)
+            known, last = self._seen.get(path, (now, now))
+            if now is not None and known != now == last:
+                known = now
+                saved.add(path)
+            seen[path] = known, now
+        self._seen = seen
+        return saved
+
+
+class Spares:
+    """Copies of the files that were last drawn with. They stand in while an edit has broken one."""
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="npr-viewer-")
+        self._copies: dict[str, tuple[Path, Stamp, Path]] = {}  # by setting: the file, its stamp, the copy
+        self._broken: dict[str, Path] = {}
+
+    def keep(self, files: dict[str, Path], stamps: dict[str, Stamp]) -> None:
+        """These files, with these stamps, were drawn with."""
+        for key, path in files.items():
+            if self._broken.get(key) != path and not self._has(key, path, stamps[key]):
+                with suppress(OSError):
+                    data, copy = path.read_bytes(), Path(self._folder.name, key + path.suffix)
+                    if stamp(path) == stamps[key]:
+                        copy.write_bytes(data)
+                        self._copies[key] = path, stamps[key], copy
+
+    def blame(self, files: dict[str, Path]) -> bool:
+        """After a failure, set aside the files that have never worked as they are. True if there are any."""
+        new = {
+            key: path
+            for key, path in files.items()
+            if self._broken.get(key) != path and not self._has(key, path, stamp(path))
+        }
+        self._broken |= new
+        return bool(new)
+
+    def forgive(self) -> None:
+        self._broken = {}
+
+    def stand_ins(self, files: dict[str, Path]) -> dict[str, object]:
+        """Changes of settings that avoid the broken files."""
+        return {
+            key: self._copies[key][2] if key in self._copies else DEFAULTS.get(key)
+            for key, path in files.items()
+            if self._broken.get(key) == path
+        }
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+    def _has(self, key: str, path: Path, now: Stamp) -> bool:
+        return key in self._copies and self._copies[key][:2] == (path, now)

@@ -1,0 +1,213 @@
+"""The window's loop. It sleeps until there is an event, and draws only what has changed."""
+
+import time
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import glfw
+import moderngl
+
+from npr_viewer.app import overlay, theme
+from npr_viewer.app.canvas import Canvas
+from npr_viewer.app.desk import Desk
+from npr_viewer.app.finisher import Finisher
+from npr_viewer.app.gui import Gui
+from npr_viewer.app.keys import ACTIONS, Keyboard
+from npr_viewer.app.mouse import Mouse
+from npr_viewer.app.panel import Panel
+from npr_viewer.app.playlist import name_of
+from npr_viewer.app.saving import Saver
+from npr_viewer.app.screen import Event, Mailbox, Screen
+from npr_viewer.app.session import Session
+from npr_viewer.app.viewer import Viewer
+from npr_viewer.errors import NprError, printable
+from npr_viewer.gl.textures import is_software
+from npr_viewer.settings.styles import Style
+
+WATCH = 0.2  # seconds between looks at the files; Ctrl-C waits no longer than this either
+TICK = 1 / 20  # between frames of a progress bar
+LINGER = 1.0  # after an event, a tooltip may still be due
+QUICK_TRIANGLES = {True: 70_000, False: 2_000_000}  # on software GL, and on a GPU
+NARROWEST = 160  # the panel gives way if it would leave the picture less than this
+
+
+def open_window(models: Sequence[Any], style: Style, changes: Mapping[str, Any]) -> None:
+    """Return when the window is closed. A model is a folder, or anything that `load` takes."""
+    with App(models, style, changes) as app:
+        while not app.screen.closing:
+            app.step()
+
+
+class App(ExitStack):
+    def __init__(self, models: Sequence[Any], style: Style, changes: Mapping[str, Any]) -> None:
+        super().__init__()
+        self._mailbox, self._keyboard = Mailbox(), Keyboard()
+        self._painted: object = None
+        self._awake_until = self._watched = 0.0
+        try:
+            self._open(models, Session(style, changes))
+        except BaseException:
+            self.close()
+            raise
+
+    def step(self) -> None:
+        """Answer what has happened, draw, and wait for more."""
+        viewer, screen, now = self.viewer, self.screen, time.monotonic()
+        if screen.events or self._mailbox.calls:
+            self._awake_until = now + LINGER
+        self._read_mail()
+        if now >= self._watched + WATCH:
+            self._watched = now
+            viewer.watch()
+        while screen.events:
+            self._answer(screen.events.popleft())
+        working = viewer.loader.busy or self.desk.saver.lane.busy
+        request = viewer.request()
+        if (
+            working
+            or now < self._awake_until
+            or request != self.canvas.request
+            or self._news != viewer.messages.showing()
+        ):
+            self._draw()
+        self.canvas.refine()
+        pause = TICK if working or now < self._awake_until else WATCH
+        hurried = screen.events or self._mailbox.calls or (viewer.moving and not viewer.loader.busy)
+        screen.wait(0 if hurried else min(pause, self.canvas.patience))
+
+    def _open(self, models: Sequence[Any], session: Session) -> None:
+        post = self._mailbox.post
+        self.enter_context(warnings.catch_warnings())
+        self._show_warnings()
+        self.viewer = Viewer(session, models, post)  # it reads the model while the window is made
+        self.callback(self.viewer.close)
+        screen = self.screen = Screen()
+        self.callback(screen.destroy)
+        self._mailbox.wakes(True)
+        self.callback(self._mailbox.wakes, False)
+        self.viewer.budget = QUICK_TRIANGLES[is_software(screen.context)]
+
+        saver, finisher = (
+            Saver(self.viewer, post, screen.copy),
+            Finisher(screen.second_context, post, screen.idle),
+        )
+        self.desk = Desk(screen, self.viewer, saver)
+        self.canvas = Canvas(screen.context, finisher, lambda error: self.viewer.messages.say(error, "error"))
+        self.gui = Gui(screen.context, self.canvas.drafts.renderer.programs)
+        self.callback(self.gui.close)
+        self.push(self._finish)
+        self._mouse, self._panel = Mouse(self.desk), Panel(self.desk, self.canvas, self.gui)
+        self._news = self.viewer.messages.showing()
+
+        beside = round(theme.PANEL_WIDTH * screen.scale)
+        asked = "image.size" in session.given
+        width, height = session.settings.image.size if asked else screen.default_picture(beside)
+        self.desk.panel = width + beside <= screen.room[0]
+        self._mailbox.arrived.wait(0.3)  # a file that cannot be read is then refused before a window shows
+        self._read_mail()
+        screen.show(screen.fitted((width + beside * self.desk.panel, height)))
+        self._awake_until = time.monotonic() + LINGER
+
+    def _finish(self, failure: type[BaseException] | None, *_: object) -> None:
+        """A file that is being saved is waited for, unless Ctrl-C was pressed."""
+        self.screen.hide()
+        finishing = self.canvas.finisher.lane
+        finishing.drop()
+        finishing.submit("", self.screen.release_context, lambda _: None)
+        finishing.close(wait=True)
+        self.desk.saver.lane.close(wait=failure is None)
+        if failure is None:
+            self._read_mail()
+
+    def _show_warnings(self) -> None:
+        elsewhere = warnings.showwarning
+
+        def show(message: Warning | str, *details: Any, **more: Any) -> None:
+            elsewhere(message, *details, **more)
+            self._mailbox.post(lambda: self.viewer.messages.say(message, "warning"))
+
+        warnings.showwarning = show
+        warnings.simplefilter("ignore", glfw.GLFWError)  # Wayland and Xvfb each lack something harmless
+
+    def _read_mail(self) -> None:
+        while self._mailbox.calls:
+            with self.viewer.messages.reporting():
+                self._mailbox.calls.popleft()()
+        if self.viewer.failure:
+            raise self.viewer.failure
+
+    def _answer(self, event: Event) -> None:
+        """In order, so that a key that follows a drag finds the camera moved."""
+        events, io = self.screen.events, self.gui.io
+        name = self._keyboard.name(*event)
+        typing = io.want_text_input or self.desk.dialog.showing or self.gui.has_popup
+        self.gui.feed(event, typing)
+        with self.desk.reporting():
+            if event.kind == "drop":
+                self.viewer.open([Path(path) for path in event.values[0]])
+            elif event.kind == "expose":
+                self._painted = None
+            elif typing and name == "ctrl-v":
+                io.add_input_characters_utf8(self.screen.paste().strip())
+            elif not typing and name in ACTIONS:
+                ACTIONS[name](self.desk)
+        if not (event.kind in ("move", "scroll", "expose") and events and events[0].kind == event.kind):
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        size, scale = self.screen.size, self.screen.scale
+        if min(size) == 0:  # minimised
+            return
+        left = size[0] - round(theme.PANEL_WIDTH * scale)
+        has_panel = self.desk.panel and left >= NARROWEST
+        picture = (left if has_panel else size[0], size[1])
+        if picture != self.viewer.settings.image.size:
+            self.desk.change({"image.size": picture})
+        with self.gui.frame(size, scale):
+            self._mouse.follow()
+            if has_panel:
+                self._panel.draw(left, size)
+            overlay.draw(self.desk)
+            chosen = self.desk.dialog.draw()
+        if chosen:
+            with self.desk.reporting():
+                chosen()
+
+    def _draw(self) -> None:
+        viewer = self.viewer
+        self._lay_out()
+        while (request := viewer.request()) != self.canvas.request and request:
+            try:
+                self.canvas.show(request)
+                viewer.drew()
+                break
+            except NprError as error:
+                if not viewer.recover(error):
+                    break
+        if viewer.failure:
+            raise viewer.failure
+        if self._news != viewer.messages.showing():
+            self._news, self._awake_until = viewer.messages.showing(), time.monotonic() + LINGER
+        self._lay_out()  # ImGui places a new window by the size that it had in the frame before
+        if self._painted != (painting := (self.canvas.version, self.screen.size, self.gui.lists)):
+            self._painted = painting
+            self._paint()
+        model = viewer.loaded.model if viewer.loaded else viewer.playlist.current
+        self.screen.name(printable(f"{name_of(model)} - {viewer.session.style_name} - npr-viewer"))
+
+    def _paint(self) -> None:
+        context, size, picture = self.screen.context, self.screen.size, self.viewer.settings.image.size
+        target = context.screen
+        target.use()
+        target.viewport, target.scissor = (0, 0, *picture), (0, 0, *size)
+        context.enable_only(moderngl.NOTHING)
+        if self.canvas.version:
+            self.canvas.paint(picture, 10 * self.screen.scale)
+        else:
+            target.clear(*self.viewer.settings.background.color[:3], 1, viewport=(0, 0, *size))
+        target.viewport = (0, 0, *size)
+        self.gui.paint(target, size)
+        self.screen.swap()
