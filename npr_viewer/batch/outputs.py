@@ -1,22 +1,26 @@
 """The one place that says what a file's ending makes. Importing it loads neither numpy nor OpenGL."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from npr_viewer.batch.inputs import check_not_input, files_named, identities
 from npr_viewer.errors import OutputError
+from npr_viewer.settings.changes import changed, full_key
+from npr_viewer.settings.tree import DEFAULTS, Settings
 
 if TYPE_CHECKING:
     from npr_viewer.scene.scene import Scene
-    from npr_viewer.settings.tree import Settings
 
 PICTURES = (".png", ".jpg", ".jpeg", ".webp")  # written by export/picture.py
 DRAWINGS = (".svg", ".pdf")  # by export/drawing.py
 ANIMATIONS = (".gif", ".mp4", ".webp")  # by export/video.py
 SUFFIXES = tuple(dict.fromkeys(PICTURES + DRAWINGS + ANIMATIONS))
+ANIMATION_SIZE = (800, 600)
 
 
-def kind_of(path: str | os.PathLike[str], settings: "Settings") -> Literal["picture", "drawing", "animation"]:
+def kind_of(path: str | os.PathLike[str], settings: Settings) -> Literal["picture", "drawing", "animation"]:
     """A format that holds either a picture or an animation holds a picture, unless frames are asked for."""
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
@@ -26,10 +30,22 @@ def kind_of(path: str | os.PathLike[str], settings: "Settings") -> Literal["pict
     return "picture" if suffix in PICTURES else "drawing"
 
 
-def write(scene: "Scene", settings: "Settings", path: str | os.PathLike[str]) -> None:
+def sized_for(path: str | os.PathLike[str], settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """An animation is smaller than a picture, unless the user gave a size."""
+    if kind_of(path, settings) == "animation" and not size_given(settings, changes):
+        return changed(settings, {"size": ANIMATION_SIZE})
+    return settings
+
+
+def size_given(settings: Settings, changes: Mapping[str, Any]) -> bool:
+    return settings.image.size != DEFAULTS.image.size or "image.size" in map(full_key, changes)
+
+
+def write(scene: "Scene", settings: Settings, path: str | os.PathLike[str]) -> None:
     """Write a picture, a drawing or an animation, whole or not at all. `scene` is as `prepare` gives it."""
     from npr_viewer.output import make_drawing, make_picture
 
+    check_not_input(path, identities([*getattr(scene, "sources", ()), *files_named(settings).values()]))
     match kind_of(path, settings):
         case "picture":
             make_picture(scene, settings).save(path)

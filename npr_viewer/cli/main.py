@@ -1,6 +1,7 @@
 """The `npr-viewer` command. Each subcommand imports only what it uses."""
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,9 +15,9 @@ from npr_viewer.errors import NprError, SettingsError, report
 
 def run() -> NoReturn:
     """The program's entry point."""
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its idle threads spin while the driver needs the cores
+    # OpenBLAS's idle threads would spin while the driver needs the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -31,7 +32,7 @@ def main(words: Sequence[str]) -> int:
         warnings.showwarning = lambda message, *_, **__: report(f"warning: {message}")
         try:
             status = _dispatch(words)
-            sys.stdout.flush()
+            print(end="", flush=True)  # there may be no stdout
             return status
         except NprError as error:
             report(error)
@@ -43,12 +44,20 @@ def main(words: Sequence[str]) -> int:
             report("there is not enough memory")
         except OSError as error:
             report(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+        except Exception as error:
+            if sys.flags.dev_mode:
+                raise
+            report(f"a bug stopped the command ({error!r}); PYTHONDEVMODE=1 shows where")
         return 1
 
 
 def _dispatch(words: Sequence[str]) -> int:
+    if "_ARGCOMPLETE" in os.environ:
+        from npr_viewer.cli.completion import complete
+
+        complete()
     try:
         arguments = parse(words)
-    except SystemExit:  # --help and --version
+    except SystemExit:  # --help, --version and --completion
         return 0
     return import_module(f"npr_viewer.cli.{arguments.command or 'window'}").run(arguments)

@@ -1,35 +1,47 @@
-"""The command line's grammar. Options come from the settings tree."""
+"""The command line's grammar. Options come from the settings tree, which loads only if they are needed."""
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from npr_viewer import __version__
 from npr_viewer.errors import SettingsError
-from npr_viewer.settings.kinds import Several, Switch, Unless, nearest
-from npr_viewer.settings.styles import DEFAULT_STYLE
-from npr_viewer.settings.tree import OPTIONS, SPECS
 
 COMMANDS = {
-    "render": ("MODEL... -o OUT [options]", "write a picture or a drawing; needs no display"),
+    "render": ("MODEL... -o OUT [options]", "write pictures, drawings or animations; needs no display"),
     "manual": ("MODEL -o OUT [options]", "write assembly instructions (.pdf), or their plan (.json)"),
     "filter": ("IMAGE -o OUT [options]", "redraw a photograph in a style"),
     "info": ("[MODEL] [--json]", "say what was read; with no model, name the OpenGL driver"),
     "styles": ("[--json]", "list the styles"),
 }
-EXAMPLES = """examples:
+EXAMPLES = """\
   npr-viewer bunny.obj
   npr-viewer render teapot -o teapot.png
   npr-viewer render part.stl --style gooch --view iso --ortho --size 2400x1800 -o part.png
-  npr-viewer render a.glb b.glb --background transparent --set toon.bands=3 -o "out/{name}.webp"
   npr-viewer render bracket --style patent --view iso --ortho -o figure.svg
   npr-viewer render assembly --style technical --explode 1 -o exploded.png
+  npr-viewer render teapot -o turntable.gif
+  npr-viewer render teapot --style all --contact -o styles.png
+  npr-viewer render models/ --view front --view iso --resume -o "out/{name}-{view}.png"
   npr-viewer manual assembly -o manual.pdf
+  npr-viewer filter photo.jpg --style edge-map -o edges.png
+  npr-viewer info teapot --json
 """
+SHELLS = ("bash", "zsh", "fish", "powershell")
+MOST_WORKERS = 1024
+
+_OUTPUT_HELP = {
+    "render": ".png, .jpg, .webp, .svg, .pdf, .gif or .mp4; {name}, {view} and {style} stand for each one's",
+    "manual": ".pdf or .json",
+    "filter": ".png, .jpg or .webp",
+}
+_ONLY = {"filter": ("size", "line_width", "background"), "info": ("split", "up")}  # others take every option
 
 
 class Parser(argparse.ArgumentParser):
+    """The grammar of one command, or with None of the window."""
+
     def __init__(self, command: str | None) -> None:
         if command:
             usage, about = f"npr-viewer {command} {COMMANDS[command][0]}", COMMANDS[command][1]
@@ -38,107 +50,158 @@ class Parser(argparse.ArgumentParser):
             usage = "\n       ".join(["npr-viewer [MODEL...] [options]", *lines])
             about = "Turn a 3D model into an illustration. With no command, open a window.\n\n"
             about += "commands:\n" + "".join(f"  {name:8}{text}\n" for name, (_, text) in COMMANDS.items())
+        examples = [line for line in EXAMPLES.splitlines() if command in (None, line.split()[1])]
         super().__init__(
             "npr-viewer",
             usage,
             about,
-            EXAMPLES,
+            "\n".join(["examples:", *examples]) if examples else None,
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        self.flags: list[str] = []
-
-    def option(self, *flags: str, **details: Any) -> None:
-        self.flags += flags
-        self.add_argument(*flags, **details)
+        self.command = command
+        self.options: dict[str, argparse.Action] = {}  # by flag
+        self.settings: list[str] = []  # the options that are settings
+        self._option("--version", action="version", version=f"npr-viewer {__version__}")
+        if command is None:
+            about = "print the script that makes a shell complete this command"
+            self._option("--completion", action=_Completion, choices=SHELLS, help=about)
+        if command in _OUTPUT_HELP:
+            self._option("-o", "--output", metavar="OUT", help=_OUTPUT_HELP[command])
+        if command in ("info", "styles"):
+            self._option("--json", action="store_true", help="print JSON")
+        if command != "styles":
+            self.inputs = self._add_inputs()
+            self._add_settings()
+        if command == "render":
+            self._add_batches()
 
     def error(self, message: str) -> NoReturn:
         raise SettingsError(f"{message} (see --help)")
 
+    def _option(self, *flags: str, group: Any = None, **details: Any) -> None:
+        self.options |= dict.fromkeys(flags, (group or self).add_argument(*flags, **details))
+
+    def _add_inputs(self) -> argparse.Action:
+        if self.command == "filter":
+            return self.add_argument("models", nargs="*", metavar="IMAGE", help="a photograph or any picture")
+        kinds = "a file, a folder," if self.command in (None, "render") else "a file,"
+        about = f"{kinds} or a bundled model such as teapot"
+        return self.add_argument("models", nargs="*", metavar="MODEL", help=about)
+
+    def _add_settings(self) -> None:
+        from npr_viewer.settings.kinds import Several, Switch, Unless
+        from npr_viewer.settings.styles import DEFAULT_STYLE
+        from npr_viewer.settings.tree import OPTIONS, SPECS
+
+        self.set_defaults(style=DEFAULT_STYLE)
+        if self.command != "info":
+            about = f"a name from `npr-viewer styles`, or saved settings (default: {DEFAULT_STYLE})"
+            about += "; repeat it for several, or give `all`" * (self.command == "render")
+            self._option("--style", dest="styles", action="append", metavar="NAME|FILE.toml", help=about)
+        self.settings = list(_ONLY.get(self.command or "", OPTIONS))
+        for option in self.settings:
+            kind, about, _ = SPECS[OPTIONS[option]]
+            about = about.replace("%", "%%")
+            if isinstance(kind, Switch):
+                self._option(flag(option), action="store_const", const=True, help=about)
+            elif isinstance(kind, Several):
+                self._option(flag(option), action="append", metavar=kind.each.syntax, help=about)
+            elif (self.command, option) == ("render", "view"):
+                about += "; repeat it for several"
+                self._option("--view", dest="views", action="append", metavar=kind.syntax, help=about)
+            else:
+                syntax = (kind.kind if isinstance(kind, Unless) else kind).syntax
+                self._option(flag(option), metavar=syntax, help=about)
+        if self.command != "info":
+            about = "any other setting, such as toon.bands=3"
+            self._option("--set", action="append", metavar="KEY=VALUE", help=about)
+
+    def _add_batches(self) -> None:
+        group = self.add_argument_group("batches")
+        for name, about in {
+            "--contact": "lay the pictures out on one labelled sheet",
+            "--resume": "keep the files that an earlier run made with the same settings",
+        }.items():
+            self._option(name, group=group, action="store_true", help=about)
+        about = "how many processes draw (default: one for each core)"
+        self._option("--workers", group=group, type=_workers, metavar="N", help=about)
+        self._option("--scheduler", group=group, metavar="ADDRESS", help="draw on this Dask cluster")
+
+
+class _Completion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, _: object, shell: Any, __: object = None) -> NoReturn:
+        from argcomplete.shell_integration import shellcode
+
+        print(shellcode(["npr-viewer"], shell=shell))
+        parser.exit()
+
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
-    """The result has `command` (None for the window) and, where they apply, `style` and `changes`."""
-    command = words[0] if words and words[0] in COMMANDS else None
-    parser = Parser(command)
-    parser.option("--version", action="version", version=f"npr-viewer {__version__}")
-    if command != "styles":
-        parser.add_argument(
-            "models", nargs="*", metavar="MODEL", help="a file, or a bundled model such as teapot"
-        )
-    if command in ("render", "manual", "filter"):
-        parser.option("-o", "--output", required=True, metavar="OUT", help=_OUTPUT_HELP[command])
-    if command in ("info", "styles"):
-        parser.option("--json", action="store_true", help="print JSON")
-    if command != "styles":
-        _add_settings(parser, ["split", "up"] if command == "info" else list(OPTIONS))
+    """The result has `command` (None for the window) and, where they apply, `style` and `changes`.
 
-    arguments, unknown = parser.parse_known_intermixed_args(
-        _joined_negatives(words[1:] if command else words)
-    )
+    For `render`, `styles` and `views` list all that were given, and `style` and `changes` have the last.
+    """
+    if list(words) == ["--version"]:  # spares loading the settings
+        words = ["styles", *words]
+    command = command_of(words)
+    parser = Parser(command)
+    arguments, unknown = parser.parse_known_intermixed_args(_joined_negatives(words[bool(command) :]))
     if unknown:
-        flag = unknown[0].partition("=")[0]
-        hint = (
-            "write a file with `npr-viewer render`"
-            if flag in ("-o", "--output")
-            else nearest(flag, parser.flags)
-        )
-        raise SettingsError(f"there is no option {flag}: {hint}")
-    if (command in ("render", "manual", "filter") and not arguments.models) or (
-        command in ("manual", "filter", "info") and len(arguments.models) > 1
-    ):
-        parser.error(f"usage: {parser.usage}")
-    arguments.command, arguments.changes = command, _changes(arguments)
+        raise SettingsError(_refusal(unknown[0], parser))
+    if command in _OUTPUT_HELP and not (arguments.models and arguments.output):
+        parser.error(f"{'-o OUT' if arguments.models else parser.inputs.metavar} is missing: {parser.usage}")
+    if command in ("manual", "filter", "info") and len(arguments.models) > 1:
+        parser.error(f"{command} takes one {parser.inputs.metavar}, not {len(arguments.models)}")
+
+    given = vars(arguments)
+    arguments.command, arguments.views = command, given.get("views") or []
+    arguments.styles = given.get("styles") or [given.get("style")]
+    arguments.style = arguments.styles[-1]
+    given.setdefault("view", arguments.views[-1] if arguments.views else None)
+    arguments.changes = {option: given[option] for option in parser.settings if given[option] is not None}
+    arguments.changes.update(_pairs(given.get("set") or ()))
     return arguments
+
+
+def command_of(words: Sequence[str]) -> str | None:
+    return words[0] if words and words[0] in COMMANDS else None
 
 
 def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
-_OUTPUT_HELP = {
-    "render": ".png, .jpg, .webp, .svg or .pdf; {name} stands for each model's name",
-    "manual": ".pdf or .json",
-    "filter": ".png, .jpg or .webp",
-}
+def _refusal(word: str, parser: Parser) -> str:
+    from npr_viewer.settings.kinds import nearest
+
+    name = word.partition("=")[0]
+    if not name.startswith("-"):
+        return f"{parser.command} takes no {word!r} (see --help)"
+    if name in Parser("render").options:
+        return f"{name} is not an option of {parser.command or 'the window'}: it is for `npr-viewer render`"
+    return f"there is no option {name}: {nearest(name, parser.options)}"
 
 
-def _add_settings(parser: Parser, options: list[str]) -> None:
-    if options == list(OPTIONS):
-        about = f"a name from `npr-viewer styles`, or saved settings (default: {DEFAULT_STYLE})"
-        parser.option("--style", default=DEFAULT_STYLE, metavar="NAME|FILE.toml", help=about)
-    for option in options:
-        kind, about, _ = SPECS[OPTIONS[option]]
-        about = about.replace("%", "%%")
-        if isinstance(kind, Switch):
-            parser.option(flag(option), action="store_const", const=True, help=about)
-        elif isinstance(kind, Several):
-            parser.option(flag(option), action="append", metavar=kind.each.syntax, help=about)
-        else:
-            parser.option(
-                flag(option), metavar=(kind.kind if isinstance(kind, Unless) else kind).syntax, help=about
-            )
-    if options == list(OPTIONS):
-        parser.option(
-            "--set", action="append", metavar="KEY=VALUE", help="any other setting, such as toon.bands=3"
-        )
+def _workers(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MOST_WORKERS):
+        raise argparse.ArgumentTypeError(f"expected a number from 1 to {MOST_WORKERS}")
+    return int(text)
 
 
-def _changes(arguments: argparse.Namespace) -> dict[str, Any]:
-    given = vars(arguments)
-    changes = {option: given[option] for option in OPTIONS if given.get(option) is not None}
-    for pair in given.get("set") or ():
-        key, equals, value = pair.partition("=")
+def _pairs(texts: Iterable[str]) -> Iterable[tuple[str, str]]:
+    for text in texts:
+        key, equals, value = text.partition("=")
         if not equals:
-            raise SettingsError(f"--set takes KEY=VALUE, such as toon.bands=3, not {pair!r}")
-        changes[key] = value
-    return changes
+            raise SettingsError(f"--set takes KEY=VALUE, such as toon.bands=3, not {text!r}")
+        yield key, value
 
 
 def _joined_negatives(words: Sequence[str]) -> list[str]:
     """argparse would take the -30,20 of `--view -30,20` for an option."""
     result: list[str] = []
     for word in words:
-        if result and re.fullmatch(r"--[\w-]+", result[-1]) and re.match(r"-\.?\d", word):
+        if result and re.match(r"-\.?\d", word) and re.fullmatch(r"--[\w-]+", result[-1]):
             result[-1] += f"={word}"
         else:
             result.append(word)

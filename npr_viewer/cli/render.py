@@ -2,54 +2,52 @@
 
 import os
 from argparse import Namespace
-from pathlib import Path
 
-from npr_viewer.errors import ModelError, OutputError, SettingsError, report
+from npr_viewer.batch.outputs import kind_of, size_given, sized_for, write
+from npr_viewer.errors import SettingsError, report
 from npr_viewer.gl import context
 from npr_viewer.settings.styles import resolve
 
-PICTURES = (".png", ".jpg", ".jpeg", ".webp")
-DRAWINGS = (".svg", ".pdf")
-
 
 def run(arguments: Namespace) -> int:
-    """A model that cannot be read is reported, and the others are still drawn."""
-    settings = resolve(arguments.style, arguments.changes)
-    suffix = Path(arguments.output).suffix.lower()
-    if suffix not in PICTURES + DRAWINGS:
-        raise OutputError(f"{arguments.output}: the name must end in {', '.join(PICTURES + DRAWINGS)}")
-    outputs = _outputs(arguments.models, arguments.output)
-    if suffix in PICTURES:
+    several = max(map(len, (arguments.models, arguments.styles, arguments.views))) > 1
+    several |= arguments.style == "all" or os.path.isdir(arguments.models[0])  # noqa: PTH112  (never raises)
+    managed = arguments.contact or arguments.resume or arguments.workers or arguments.scheduler
+    return _batch(arguments) if several or managed or "{" in arguments.output else _one(arguments)
+
+
+def _one(arguments: Namespace) -> int:
+    """Imports nothing that only a batch needs."""
+    output = os.path.expanduser(arguments.output)  # noqa: PTH111  (never raises)
+    settings = sized_for(output, resolve(arguments.style, arguments.changes), arguments.changes)
+    if kind_of(output, settings) != "drawing":
         context.start()  # the driver loads while numpy does
 
     from npr_viewer.library import prepare
-    from npr_viewer.output import make_drawing, make_picture
 
-    status = 0
-    for model, output in outputs.items():
-        try:
-            (make_picture if suffix in PICTURES else make_drawing)(prepare(model, settings), settings).save(
-                output
-            )
-        except ModelError as error:
-            report(error)
-            status = 1
-    return status
+    write(prepare(arguments.models[0], settings), settings, output)
+    return 0
 
 
-def _outputs(models: list[str], pattern: str) -> dict[str, Path]:
-    """Models with the same name get name, name-2, name-3 and so on, so that none overwrites another."""
-    models = list(dict.fromkeys(models))
-    if len(models) > 1 and "{name}" not in pattern:
-        raise SettingsError(f'{len(models)} models need {{name}} in the output, as in -o "out/{{name}}.png"')
-    stems = {Path(model).stem.casefold() for model in models}
-    seen: dict[str, int] = {}
-    outputs = {}
-    for model in models:
-        name = stem = Path(model).stem
-        while stem.casefold() in seen and name.casefold() in stems:
-            seen[stem.casefold()] += 1
-            name = f"{stem}-{seen[stem.casefold()]}"
-        seen.setdefault(stem.casefold(), 1)
-        outputs[model] = Path(os.path.expanduser(pattern.replace("{name}", name)))  # noqa: PTH111  (never raises)
-    return outputs
+def _batch(arguments: Namespace) -> int:
+    """A model that cannot be drawn is reported, and the others are still drawn."""
+    from npr_viewer.batch.request import Request
+    from npr_viewer.batch.run import hire, write_files
+
+    if arguments.contact and arguments.resume:
+        raise SettingsError("--resume keeps finished files, and cannot go on with half a contact sheet")
+    request = Request.of(
+        arguments.models, arguments.output, arguments.styles, arguments.views, arguments.changes
+    )
+    for error in request.unsearched:
+        report(error)
+    if not request.models:
+        return 1
+    hiring = hire(request, arguments.workers, arguments.scheduler)
+    if arguments.contact:
+        from npr_viewer.batch.sheets import write_sheets
+
+        whole = write_sheets(request, hiring, size_given(request.looks[0].settings, arguments.changes))
+    else:
+        whole = write_files(request, hiring, arguments.resume)
+    return 0 if whole and not request.unsearched else 1

@@ -1,0 +1,74 @@
+"""The frames of a turntable, or of an assembly that comes apart and together, in one steady framing."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from npr_viewer.errors import SettingsError
+from npr_viewer.export.video import Film, save_film
+from npr_viewer.output import make_picture
+from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.camera import Camera, extent, frame
+from npr_viewer.scene.layout import Layout
+from npr_viewer.scene.scene import Scene
+from npr_viewer.settings.changes import changed
+from npr_viewer.settings.tree import Settings
+from npr_viewer.stage import stage
+
+MEASURED = 120  # the framing is measured on at most this many frames
+PAUSE = 0.06  # at each end of an explosion, the swing overshoots by this share, and the parts rest
+
+
+def write_animation(scene: Scene, settings: Settings, path: Path) -> None:
+    if settings.drafting.sheet or settings.drafting.paper or settings.drafting.scale:
+        raise SettingsError(f"{path}: an animation is not on paper; leave out --sheet, --paper and --scale")
+    save_film(film(scene, settings), path)
+
+
+def film(scene: Scene, settings: Settings) -> Film:
+    """The frame after the last would be the first, so it loops without a jump."""
+    settings = changed(settings, {"assembly.balloons": False})
+    count = settings.motion.count(bool(settings.assembly.explode))
+    steady = _steady_camera(scene, settings, min(count, MEASURED))
+
+    def draw(index: int) -> Array:
+        shot = _shot(settings, index / count)
+        camera = replace(steady, view=shot.camera.view)
+        if settings.camera.target is None:
+            camera = replace(camera, target=camera.centre + steady.shift @ camera.axes[:2])
+        return make_picture(scene, shot, camera).pixels
+
+    return Film(settings.image.size, count, settings.motion.fps, draw)
+
+
+def _shot(settings: Settings, phase: float) -> Settings:
+    """The settings at a moment from 0 to 1."""
+    if settings.assembly.explode:
+        swing = 0.5 - (0.5 + PAUSE) * math.cos(2 * math.pi * phase)
+        return changed(settings, {"explode": settings.assembly.explode * min(max(swing, 0), 1)})
+    azimuth, elevation = settings.camera.view
+    return changed(settings, {"view": (azimuth % 360 + 360 * phase, elevation)})
+
+
+def _steady_camera(scene: Scene, settings: Settings, count: int) -> Camera:
+    """The default framing for all of `count` frames at once, with the settings' zoom and target."""
+    whole = changed(settings, {"model.hide": [], "model.ghost": [], "section": None})
+    camera = frame(scene.layout, whole, scene.up)
+
+    def layout(shot: Settings) -> Layout:
+        return stage(scene, shot, camera).layout
+
+    ends = scene.layout, layout(whole)
+    centre = bounds(np.vstack([end.box for end in ends])).mean(axis=0)
+    radius = max(math.dist(end.centre, centre) + end.radius for end in ends)
+    camera = replace(camera, centre=centre, radius=radius)
+
+    shots = (_shot(whole, index / count) for index in range(count))
+    low, high = bounds(np.vstack([extent(layout(s), replace(camera, view=s.camera.view)) for s in shots]))
+    room = np.array(camera.size) - 2 * settings.camera.margin * min(camera.size)
+    scale = float((room / np.maximum(high - low, 1e-3 * radius)).min())
+    if settings.camera.target is None:
+        camera = replace(camera, target=centre + (low + high) / 2 @ camera.axes[:2])
+    return replace(camera, scale=scale * settings.camera.zoom)

@@ -1,0 +1,145 @@
+"""Who does the jobs: this process, workers on this machine, or a Dask cluster."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from npr_viewer.batch.inputs import files_named
+from npr_viewer.batch.jobs import Job, Outcome, work
+from npr_viewer.batch.workers import Workers
+from npr_viewer.errors import NprError, report
+from npr_viewer.settings.changes import changed
+
+CONNECT_SECONDS = 10
+
+
+@dataclass
+class Crew:
+    """Runs jobs, shows their progress on a terminal, and reports what goes wrong."""
+
+    executor: Executor | None  # None does the work here
+    width: int = 1  # how many jobs may be handed out at a time
+    remote: bool = False
+    failed: bool = False
+
+    def run(self, jobs: Iterable[Job], total: int, quiet: bool = False) -> Iterator[tuple[Job, Outcome]]:
+        """In the order in which they finish. `total` counts targets, and one for a job that has none."""
+        with _Bar(total) as bar:
+            finished = self._spread(jobs) if self.executor else ((j, work(j, bar.advance)) for j in jobs)
+            count = 0
+            for job, outcome in finished:
+                count += len(job.targets) or 1
+                bar.advance(count - bar.count)
+                last = outcome.errors.pop() if outcome.hopeless else None
+                if not quiet:
+                    self.failed |= bool(outcome.errors)
+                    for line in [f"warning: {warning}" for warning in outcome.warnings] + outcome.errors:
+                        bar.report(line)
+                yield job, outcome
+                if last:
+                    raise NprError(last)
+
+    def _spread(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
+        """A job whose worker died is tried once more, alone: another may have used up the memory."""
+        lost = []
+        for job, future in self._futures(jobs, self.width):
+            if future.exception():
+                lost.append(job)
+            else:
+                yield job, future.result()
+        for job, future in self._futures(lost, 1):
+            if error := future.exception():
+                cause = str(error).partition("\n")[0][:100]
+                yield job, Outcome(errors=[f"{job.model}: the worker that drew it stopped ({cause})"])
+            else:
+                yield job, future.result()
+
+    def _futures(self, jobs: Iterable[Job], width: int) -> Iterator[tuple[Job, Future[Outcome]]]:
+        assert self.executor
+        waiting, running = iter(jobs), dict[Future[Outcome], Job]()
+        while True:
+            for job in islice(waiting, width - len(running)):
+                running[self.executor.submit(work, _for_elsewhere(job) if self.remote else job)] = job
+            if not running:
+                return
+            # On Windows, only a wait with a limit lets Ctrl-C in.
+            for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                yield running.pop(future), future
+
+
+@contextmanager
+def local_crew(count: int) -> Iterator[Crew]:
+    workers = Workers(count)
+    try:
+        yield Crew(workers, 2 * count)
+    finally:
+        workers.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster_crew(address: str) -> Iterator[Crew]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise NprError('--scheduler needs an extra: pip install "npr-viewer[cluster]"') from None
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks repeat what is reported
+    with ExitStack() as stack:
+        try:
+            client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except (OSError, ValueError, RuntimeError) as error:
+            raise NprError(f"{address}: no Dask scheduler answers ({error})") from None
+        threads = sum(client.nthreads().values())
+        if not threads:
+            report(f"{address}: waiting for a worker")
+        try:
+            yield Crew(client.get_executor(pure=False), max(64, 4 * threads), remote=True)
+        except Exception as error:
+            if isinstance(error, CancelledError) or client.status != "running":
+                raise NprError(f"{address}: the scheduler was lost; --resume does what is left") from None
+            raise
+
+
+def _for_elsewhere(job: Job) -> Job:
+    """With paths that hold in any folder. A bundled model's name stays as it is."""
+
+    def whole(path: str) -> str:
+        return str(Path(path).absolute())
+
+    targets = tuple(
+        target._replace(
+            path=target.path and whole(target.path),
+            settings=changed(target.settings, {k: whole(p) for k, p in files_named(target.settings).items()}),
+        )
+        for target in job.targets
+    )
+    return replace(job, model=whole(job.model) if Path(job.model).suffix else job.model, targets=targets)
+
+
+class _Bar(ExitStack):
+    """tqdm, which is imported only where there is a terminal."""
+
+    def __init__(self, total: int) -> None:
+        super().__init__()
+        self.count = 0
+        self._bar: Any = None
+        if sys.stderr and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            self._bar = self.enter_context(tqdm(total=total, unit="", leave=False, dynamic_ncols=True))
+
+    def advance(self, count: int = 1) -> None:
+        self.count += count
+        if self._bar is not None:
+            self._bar.update(count)
+
+    def report(self, line: str) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        report(line)

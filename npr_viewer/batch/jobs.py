@@ -1,0 +1,105 @@
+"""A job is all that is made of one model. It runs alike in this process, in a worker and on a cluster."""
+
+import errno
+import threading
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from npr_viewer.batch.outputs import kind_of, write
+from npr_viewer.batch.record import Record
+from npr_viewer.errors import NprError
+from npr_viewer.gl import context
+from npr_viewer.settings.tree import Settings
+
+if TYPE_CHECKING:
+    from npr_viewer.scene.arrays import Array
+    from npr_viewer.scene.scene import Scene
+
+# After one of these, no other file would be written either.
+_HOPELESS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR, errno.EEXIST)
+_one_at_a_time = threading.Lock()  # catching warnings changes the whole process
+
+
+class Target(NamedTuple):
+    path: str | None  # None asks for the pixels
+    settings: Settings
+    recipe: str = ""  # a digest of what the file is made from
+
+
+@dataclass(frozen=True)
+class Job:
+    """With no targets, it only reads the model."""
+
+    model: str
+    targets: tuple[Target, ...] = ()
+    record: Record | None = None
+
+
+@dataclass
+class Outcome:
+    sources: list[str] = field(default_factory=list)  # the files that were read
+    done: dict[int, "Array | None"] = field(default_factory=dict)  # by index of target, with any pixels
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    hopeless: bool = False  # the last error would stop every other job too
+
+
+def work(job: Job, advance: Callable[[], object] = lambda: None) -> Outcome:
+    """Failures are in the outcome. `advance` is called after each target."""
+    outcome = Outcome()
+    draws = any(path is None or kind_of(path, settings) != "drawing" for path, settings, _ in job.targets)
+    with _one_at_a_time, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            if draws:
+                context.start()
+            from npr_viewer.library import load
+
+            scene = load(job.model)
+            outcome.sources = list(map(str, getattr(scene, "sources", ())))
+            if draws:
+                outcome.hopeless = True  # if there is no driver
+                context.with_renderer(lambda _: None)
+                outcome.hopeless = False
+        except Exception as error:
+            outcome.errors.append(_line(error, job.model))
+        else:
+            _make_all(job, scene, outcome, advance)
+    outcome.warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
+    return outcome
+
+
+def _make_all(job: Job, scene: "Scene", outcome: Outcome, advance: Callable[[], object]) -> None:
+    from npr_viewer.library import prepare
+    from npr_viewer.output import make_picture
+
+    for index, (path, settings, recipe) in enumerate(job.targets):
+        try:
+            if path is None:
+                outcome.done[index] = make_picture(prepare(scene, settings), settings).pixels
+            else:
+                write(prepare(scene, settings), settings, path)
+                outcome.done[index] = None
+                if job.record:
+                    job.record.add(path, recipe)
+        except Exception as error:
+            if (line := _line(error, job.model, path)) not in outcome.errors:
+                outcome.errors.append(line)
+            cause = error.__cause__
+            if isinstance(cause, ImportError) or getattr(cause, "errno", None) in _HOPELESS:
+                outcome.hopeless = True
+                return
+        advance()
+
+
+def _line(error: Exception, model: str, path: str | None = None) -> str:
+    """It begins with a file's name."""
+    if isinstance(error, MemoryError):
+        return f"{model}: there is not enough memory"
+    if not isinstance(error, NprError):
+        return f"{model}: cannot be drawn ({type(error).__name__}: {error})"
+    named = tuple(f"{spelling}:" for name in (model, path or model) for spelling in (name, Path(name)))
+    return str(error) if str(error).startswith(named) else f"{model}: {error}"

@@ -1,0 +1,88 @@
+"""What `render` is asked for: each model in each style and view, and the file that each goes to."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from npr_viewer.batch.names import find_models, folded, stem, unique_names
+from npr_viewer.batch.outputs import sized_for
+from npr_viewer.errors import ModelError, SettingsError
+from npr_viewer.settings.changes import changed
+from npr_viewer.settings.styles import resolve, style_names
+from npr_viewer.settings.tree import SPECS, Settings
+
+
+class Look(NamedTuple):
+    """One style from one view."""
+
+    style: str
+    view: str
+    settings: Settings
+
+
+class Output(NamedTuple):
+    path: str
+    look: Look
+
+
+@dataclass(frozen=True)
+class Request:
+    models: dict[str, str]  # each one's name, by its path
+    looks: list[Look]
+    pattern: str
+    unsearched: list[ModelError]
+
+    @classmethod
+    def of(
+        cls,
+        inputs: Sequence[str],
+        pattern: str,
+        styles: Sequence[str],
+        views: Sequence[str],
+        changes: Mapping[str, Any],
+    ) -> "Request":
+        looks = list(_looks(styles, views, changes, pattern))
+        models, unsearched = find_models(inputs)
+        return cls(models, looks, os.path.expanduser(pattern), unsearched)  # noqa: PTH111  (never raises)
+
+    def outputs(self, model: str) -> list[Output]:
+        name = self.models[model]
+        return [Output(self._path(name=name, style=look.style, view=look.view), look) for look in self.looks]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many values each of the pattern's fields takes."""
+        styles, views = {look.style for look in self.looks}, {look.view for look in self.looks}
+        return {"name": len(self.models), "style": len(styles), "view": len(views)}
+
+    def check_distinct(self) -> None:
+        """Raise, if two outputs would be one file."""
+        for field, count in self.counts.items():
+            if count > 1 and f"{{{field}}}" not in self.pattern:
+                things = "models" if field == "name" else f"{field}s"
+                example = f"out/{{{field}}}{os.path.splitext(self.pattern)[1]}"  # noqa: PTH122
+                raise SettingsError(
+                    f'{count} {things} need {{{field}}} in the output, as in -o "{example}", or --contact'
+                )
+        seen = set()
+        for path, _ in (output for model in self.models for output in self.outputs(model)):
+            if (key := folded(os.path.normpath(path))) in seen:
+                raise SettingsError(f"{path}: two outputs would have this name; part the fields of -o with /")
+            seen.add(key)
+
+    def _path(self, **fields: str) -> str:
+        return re.sub(r"\{(name|style|view)\}", lambda match: fields[match[1]], self.pattern)
+
+
+def _looks(
+    styles: Sequence[str], views: Sequence[str], changes: Mapping[str, Any], pattern: str
+) -> Iterator[Look]:
+    styles = [name for style in styles for name in (style_names() if style == "all" else [style])]
+    for style, name in unique_names({style: stem(style) for style in styles}).items():
+        base = sized_for(pattern, resolve(style, changes), changes)
+        shots = [changed(base, {"view": view}) for view in views] or [base]
+        for view, settings in {SPECS["camera.view"].kind.text(s.camera.view): s for s in shots}.items():
+            yield Look(name, view, settings)

@@ -1,0 +1,86 @@
+"""A request, carried out: as a file for each picture, or as contact sheets."""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from npr_viewer.batch.crew import Crew, cluster_crew, local_crew
+from npr_viewer.batch.inputs import Identity, check_not_input, files_named, identities
+from npr_viewer.batch.jobs import Job, Target
+from npr_viewer.batch.record import Record, digest, settings_stamp, stamp
+from npr_viewer.batch.request import Request
+from npr_viewer.batch.workers import default_count
+from npr_viewer.errors import OutputError, report
+from npr_viewer.export.files import remove_partials
+
+SELF_CONTAINED = (".stl", ".step", ".stp", ".3mf")  # formats that name no other file
+
+
+def hire(request: Request, workers: int | None, scheduler: str | None) -> AbstractContextManager[Crew]:
+    """One model is drawn in this process, unless workers are asked for."""
+    if scheduler:
+        return cluster_crew(scheduler)
+    if len(request.models) == 1 and not workers:
+        return nullcontext(Crew(None))
+    pixels = max(width * height for width, height in (look.settings.image.size for look in request.looks))
+    return local_crew(min(workers or default_count(pixels), len(request.models)))
+
+
+def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: bool) -> bool:
+    """Whether every file was written."""
+    request.check_distinct()
+    record = Record(request.pattern)
+    todo, foreign = _left_to_do(request, record.read(), resume)
+    unfinished = {target.path for targets in todo.values() for target in targets if target.path}
+    try:
+        with hiring as crew:
+            if foreign:
+                _spare_inputs(request, todo, foreign, crew)
+            # A worker here notes a file the moment that it is there; another machine has another cache.
+            jobs = (Job(m, tuple(ts), None if crew.remote else record) for m, ts in todo.items() if ts)
+            for job, outcome in crew.run(jobs, sum(map(len, todo.values()))):
+                for path, _, recipe in (job.targets[index] for index in outcome.done):
+                    if path and crew.remote:
+                        record.add(path, recipe)
+    finally:
+        remove_partials(unfinished)
+    return not crew.failed
+
+
+def given_files(request: Request) -> set[Identity]:
+    """The inputs that are known before any model is read."""
+    named = {path for look in request.looks for path in files_named(look.settings).values()}
+    return identities([*request.models, *named])
+
+
+def _left_to_do(
+    request: Request, recipes: dict[str, str], resume: bool
+) -> tuple[dict[str, list[Target]], set[str]]:
+    """Each model's targets, and those of their paths where a file lies that no batch wrote."""
+    looks = [settings_stamp(look.settings) for look in request.looks]
+    todo: dict[str, list[Target]] = {}
+    foreign = set()
+    for model in request.models:
+        todo[model], source = [], stamp(model) or model
+        for (path, look), settings in zip(request.outputs(model), looks, strict=True):
+            recipe, present = digest(source, settings), stamp(path)
+            if present and present not in recipes:
+                foreign.add(path)
+            if not (resume and present and recipes.get(present) == recipe):
+                todo[model].append(Target(path, look.settings, recipe))
+    return todo, foreign
+
+
+def _spare_inputs(request: Request, todo: dict[str, list[Target]], foreign: set[str], crew: Crew) -> None:
+    """Drop the targets that are inputs. One model's output may be another's texture, so all are read first."""
+    inputs = given_files(request)
+    models = [model for model in request.models if Path(model).suffix.lower() not in SELF_CONTAINED]
+    for _, outcome in crew.run(map(Job, models), len(models), quiet=True):
+        inputs |= identities(outcome.sources)
+    for targets in todo.values():
+        for target in [target for target in targets if target.path in foreign]:
+            try:
+                check_not_input(target.path or "", inputs)
+            except OutputError as error:
+                report(error)
+                targets.remove(target)
+                crew.failed = True
