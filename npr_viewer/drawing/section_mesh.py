@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from mapbox_earcut import triangulate_float64
 
-from npr_viewer.drawing.section_rings import Region, regions
-from npr_viewer.scene.arrays import Array, first_equal, gather, pair_keys, unit
+from npr_viewer.drawing.section_rings import TOUCHING, Region, regions
+from npr_viewer.scene.arrays import Array, components, first_equal, gather, pair_keys, unit
 from npr_viewer.scene.mesh import Material, Mesh, build_mesh
 from npr_viewer.scene.surface import WELD_STEPS
 
@@ -46,10 +46,12 @@ def cut_mesh(mesh: Mesh, plane: Array, lift: float = 0) -> Remains:
 
     vertices = [{name: getattr(mesh, name) for name in rim}, rim]
     materials, rings, total = list(mesh.materials), [], len(heights) + 2 * len(crossed)
-    flat, point = _in_plane(rim["positions"], plane[:3])
     rim_paints = np.tile(painted[crossed], 2)
-    start, end = point[np.where(tip, [q, p], [p, q]) - len(heights)]
-    for region in regions(flat, start, end):
+    segments = np.where(tip, [q, p], [p, q]) - len(heights)
+    flat = _in_plane(rim["positions"], plane[:3])
+    point = _welded(flat, segments)
+    rim["positions"] = rim["positions"][point]
+    for region in regions(flat, *point[segments]):
         corners, side = np.concatenate(region.rings), -1 if region.inverted else 1
         cap, material = _cap(rim, corners, side * plane[:3], mesh.materials, rim_paints[corners])
         triangles = _triangles(flat, region)[:, ::side]
@@ -82,12 +84,17 @@ def _between(mesh: Mesh, heights: Array, below: Array, above: Array) -> dict[str
     return rim
 
 
-def _in_plane(points: Array, normal: Array) -> tuple[Array, Array]:
-    """Points as seen from in front of the plane, and for each the first one in the same place."""
+def _in_plane(points: Array, normal: Array) -> Array:
+    """Points as seen from in front of the plane."""
     across = unit(np.cross(np.eye(3)[np.abs(normal).argmin()], normal))
-    flat = points @ np.array([across, np.cross(normal, across)]).T
-    cells = np.rint((flat + 4) * WELD_STEPS).astype(np.int32)
-    return flat, first_equal(pair_keys(*cells.T))
+    return points @ np.array([across, np.cross(normal, across)]).T
+
+
+def _welded(flat: Array, segments: Array) -> Array:
+    """For each point, the first in the same place. Segments too short to have a direction close up."""
+    point = first_equal(pair_keys(*np.rint((flat + 4) * WELD_STEPS).astype(np.int32).T))
+    short = np.hypot(*(flat[segments[0]] - flat[segments[1]]).T) < TOUCHING
+    return components(len(flat), *point[segments[:, short]])[point]
 
 
 def _triangles(flat: Array, region: Region) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from npr_viewer.scene.arrays import Array, bounds
 
 MOST_GAP = 0.27  # an open mesh is capped where its gaps are shorter than this share of the rest of a ring
+TOUCHING = 1e-5  # rings this near each other are taken to meet
 MOST_LOOSE_ENDS = 4000  # with more, a mesh is loose triangles, and no gap is closed
 
 
@@ -103,6 +104,15 @@ def _mostly_there(points: Array, ring: Array, bridged: set[tuple[int, int]]) -> 
     return bool(lengths[gap].sum() < MOST_GAP * lengths[~gap].sum())
 
 
+def _just_within(ring: Array) -> Array:
+    """Points beside some long edges of an anticlockwise ring. A pin's are in the hole that it fills."""
+    steps = np.roll(ring, -1, axis=0) - ring
+    lengths = np.hypot(*steps.T)
+    edges = np.searchsorted(lengths.cumsum(), np.linspace(0.03, 0.97, 16) * lengths.sum())
+    left = steps[edges, ::-1] * (-1, 1) / lengths[edges, None]
+    return ring[edges] + steps[edges] / 2 + left * min(TOUCHING, area(ring) / lengths.sum() / 4)
+
+
 def _nested(points: Array, rings: list[Array], directed: bool) -> list[Region]:
     """Where the winding can be trusted, a solid inside a solid is no hole. Elsewhere, every other ring is."""
     areas = np.array([area(points[ring]) for ring in rings])
@@ -118,8 +128,8 @@ def _nested(points: Array, rings: list[Array], directed: bool) -> list[Region]:
     inside: list[tuple[int, Region | None]] = []  # just within each ring: the winding, and the region
     for index, ring in enumerate(rings):
         own, sign = points[ring], 1 if areas[index] > 0 else -1
-        probes = ((own + np.roll(own, 1, axis=0)) / 2)[:: len(ring) // 16 + 1]
-        around = np.flatnonzero((boxes[:, :index] <= boxes[:, index, None]).all(axis=0))[::-1]
+        probes = _just_within(own[::sign])
+        around = np.flatnonzero((boxes[:, :index] <= boxes[:, index, None] + TOUCHING).all(axis=0))[::-1]
         parents = (other for other in around if winding(points[rings[other]], probes).all())
         count, region = next((inside[parent] for parent in parents), (0, None))
         count = count + sign if directed else 1 - count

@@ -78,7 +78,8 @@ class View:
 
     def drawn(self, settings: Settings, layers_of: LayersOf, scale: float, middle: Array) -> list[Layer]:
         """The view is a small picture of its own, so that shading costs no more pixels than it covers."""
-        half = self.size * scale / 2 + (settings.outline.width or 0) * (3 + settings.lines.overshoot) + 8
+        spill = (settings.outline.width or 0) * (3 + settings.lines.overshoot) + 8
+        half = self.size * scale / 2 + np.minimum(spill, middle)
         corner = np.floor(middle - half)
         size = tuple((np.ceil(middle + half) - corner).astype(int).tolist())
         camera = replace(self.camera, size=size, scale=scale).panned(*(middle - corner - np.array(size) / 2))
