@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from npr_viewer.errors import GraphicsError, ModelError, ModelWarning, NprError, OutputError, SettingsError
 
 if TYPE_CHECKING:
-    from npr_viewer.api import draw, render, show
+    from npr_viewer.api import draw, filter, maps, render, show
     from npr_viewer.export.drawing import Drawing
     from npr_viewer.export.picture import Picture
+    from npr_viewer.gl.maps import Maps
     from npr_viewer.library import load
     from npr_viewer.scene.scene import Scene
 
@@ -19,6 +20,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Drawing",
     "GraphicsError",
+    "Maps",
     "ModelError",
     "ModelWarning",
     "NprError",
@@ -27,7 +29,9 @@ __all__ = [
     "Scene",
     "SettingsError",
     "draw",
+    "filter",
     "load",
+    "maps",
     "render",
     "show",
 ]
@@ -35,6 +39,9 @@ __all__ = [
 _HOMES = {
     "Drawing": "export.drawing",
     "draw": "api",
+    "filter": "api",
+    "maps": "api",
+    "Maps": "gl.maps",
     "Picture": "export.picture",
     "Scene": "scene.scene",
     "load": "library",

@@ -9,9 +9,11 @@ from npr_viewer.library import prepare
 from npr_viewer.output import make_drawing, make_picture
 from npr_viewer.settings.changes import flatten
 from npr_viewer.settings.styles import DEFAULT_STYLE, Style, resolve
+from npr_viewer.stage import stage
 
 if TYPE_CHECKING:
     from npr_viewer.export.drawing import Drawing
+    from npr_viewer.gl.maps import Maps
 
 Changes = Mapping[str, Any] | None
 
@@ -31,6 +33,26 @@ def draw(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **opt
     """Draw a model as paths, for SVG and PDF. The arguments are those of `render`."""
     settings = resolve(style, _changes(set, options))
     return make_drawing(prepare(model, settings), settings)
+
+
+def maps(model: Any, *, set: Changes = None, **options: Any) -> "Maps":
+    """Depth, normal, part and edge maps that line up with `render`'s picture, and the camera's matrices."""
+    from npr_viewer.gl.maps import read_maps
+
+    settings = resolve(changes=_changes(set, options))
+    staging = stage(prepare(model, settings), settings)
+    return context.with_renderer(lambda renderer: read_maps(renderer, staging))
+
+
+def filter(image: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> Picture:
+    """Redraw a photograph: a path, a Pillow image, a Picture or an array.
+
+    The result is as large as the photograph or, with `size`, as large as fits in that.
+    """
+    from npr_viewer.photo import filter_photo
+
+    changes = _changes(set, options)
+    return filter_photo(image, resolve(style, changes), bool({"size", "image.size"} & changes.keys()))
 
 
 def show(model: Any = "teapot", style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> None:

@@ -1,14 +1,14 @@
 """A scene and settings, made into a Picture or a Drawing."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from npr_viewer.export.picture import Picture, unpremultiply
 from npr_viewer.gl import context
 from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
-from npr_viewer.settings.changes import changed
 from npr_viewer.settings.tree import Settings
 from npr_viewer.stage import stage
 
@@ -17,19 +17,28 @@ if TYPE_CHECKING:
     from npr_viewer.export.drawing import Drawing
 
 
-def make_picture(scene: Scene, settings: Settings) -> Picture:
+def make_picture(scene: Scene, settings: Settings, camera: Camera | None = None) -> Picture:
+    """With a `camera`, as for a frame of an animation, nothing is written over the picture."""
     if _on_paper(settings):
-        from npr_viewer.export.raster import rasterise
-
-        return Picture(rasterise(_page(scene, settings)))
-    staging = stage(scene, settings)
+        return Picture(_rasterised(_page(scene, settings), settings))
+    staging = stage(scene, settings, camera)
     pixels = _pixels(staging)
-    if notes := note_layers(staging):
+    if camera is None and (notes := note_layers(staging)):
         from npr_viewer.drawing.page import Page
-        from npr_viewer.export.raster import rasterise
 
-        pixels = rasterise(Page(staging.camera.size, tuple(notes)), over=pixels)
+        pixels = _rasterised(Page(staging.camera.size, tuple(notes)), settings, pixels)
     return Picture(pixels)
+
+
+def picture_bands(scene: Scene, settings: Settings) -> Iterator[Array]:
+    """The picture's rows from the top, in bands, so that a poster need never be in memory whole."""
+    if _on_paper(settings) or settings.assembly.explode:
+        yield make_picture(scene, settings).pixels
+        return
+    staging = stage(scene, settings)
+    bands = context.with_renderer(lambda renderer: renderer.bands(staging))
+    while (band := context.with_renderer(lambda _: next(bands, None))) is not None:
+        yield _straight(band, settings)
 
 
 def make_drawing(scene: Scene, settings: Settings) -> "Drawing":
@@ -48,15 +57,15 @@ def note_layers(staging: Staging) -> list["Layer"]:
 
 
 def _page(scene: Scene, settings: Settings) -> "Page":
-    from npr_viewer.drawing.compose import view_layers
+    from npr_viewer.drawing.grid import grid_layer
     from npr_viewer.drawing.page import Page
 
     if _on_paper(settings):
         from npr_viewer.drawing.sheet import paper_page
 
-        return paper_page(scene, settings, stage, lambda view: view_layers(view, _surfaces), note_layers)
+        return paper_page(scene, settings, stage, _layers, note_layers)
     staging = stage(scene, settings)
-    layers = (*view_layers(staging, _surfaces), *note_layers(staging))
+    layers = (grid_layer(staging.camera.size, settings), *_layers(staging), *note_layers(staging))
     return Page(staging.camera.size, layers, settings.background.color, title=scene.name)
 
 
@@ -64,13 +73,29 @@ def _on_paper(settings: Settings) -> bool:
     return bool(settings.drafting.sheet or settings.drafting.paper or settings.drafting.scale)
 
 
+def _rasterised(page: "Page", settings: Settings, over: Array | None = None) -> Array:
+    from npr_viewer.export.raster import rasterise
+
+    return rasterise(page, over, smooth=settings.image.aa != "off")
+
+
 def _pixels(staging: Staging) -> Array:
-    pixels = context.with_renderer(lambda renderer: renderer.pixels(staging))
-    if staging.settings.background.color[3] < 1:
+    return _straight(context.with_renderer(lambda renderer: renderer.pixels(staging)), staging.settings)
+
+
+def _straight(pixels: Array, settings: Settings) -> Array:
+    if settings.background.color[3] < 1:
         unpremultiply(pixels)
     return pixels
 
 
-def _surfaces(staging: Staging) -> Array:
-    bare = changed(staging.settings, {"outline": "none", "background": "transparent", "hidden": "off"})
-    return _pixels(replace(staging, settings=bare, marks={}))
+def _layers(staging: Staging) -> list["Layer"]:
+    from npr_viewer.drawing.compose import view_layers
+
+    return view_layers(staging, _pixels, _traced)
+
+
+def _traced(staging: Staging) -> "Layer":
+    from npr_viewer.gl.traced import tone_layer
+
+    return context.with_renderer(lambda renderer: tone_layer(renderer, staging))

@@ -1,20 +1,54 @@
 """One view of a model as layers of a page."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from npr_viewer.drawing.fills import flat_fills
+from npr_viewer.drawing import fills
 from npr_viewer.drawing.page import Layer, Raster
 from npr_viewer.drawing.strokes import stroke_layers
 from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.ground import shadow_kind
 from npr_viewer.scene.staging import Staging
+from npr_viewer.settings.changes import changed
+from npr_viewer.settings.tree import Settings
 
-Shader = Callable[[Staging], Array]  # gives the surfaces alone, as RGBA over nothing
+Render = Callable[[Staging], Array]  # gives RGBA with straight alpha
+Trace = Callable[[Staging], Layer]  # gives hatching or stipple as paths
 
 
-def view_layers(staging: Staging, shade: Shader) -> list[Layer]:
-    """Surfaces, then lines. `shade` is called only for surfaces that flat fills cannot show."""
-    layers = []
-    if staging.settings.shading.fill:
-        fills = flat_fills(staging)
-        layers.append(fills or Layer("shading", (Raster(shade(staging), 0, 0, *staging.camera.size),)))
+def view_layers(staging: Staging, render: Render, trace: Trace | None = None) -> list[Layer]:
+    """Surfaces, marks, then lines. `render` is called only for what flat fills cannot show."""
+    settings = staging.settings
+    layers = _flat_layers(staging)
+    if layers is None:
+        bare = {"outline": "none", "hidden": "off", "tone.marks": "none", "background.grid": 0}
+        if not (settings.paper.shows or settings.wash.wet):  # those need the paper's colour under them
+            bare["background"] = "transparent"
+        pixels = render(replace(staging, settings=changed(settings, bare), marks={}))
+        layers = [Layer("shading", (Raster(pixels, 0, 0, *staging.camera.size),))]
+    if trace and settings.tone.marks != "none":
+        layers.append(trace(staging))
     return layers + stroke_layers(staging)
+
+
+def _flat_layers(staging: Staging) -> list[Layer] | None:
+    settings = staging.settings
+    if shadow_kind(staging) == "soft" or (settings.shading.fill and _needs_pixels(settings)):
+        return None
+    surfaces = fills.flat_fills(staging) if settings.shading.fill else None
+    if settings.shading.fill and surfaces is None:
+        return None
+    hatched = settings.tone.marks != "none" and not settings.shading.fill
+    return [layer for layer in (None if hatched else fills.cast_shadow(staging), surfaces) if layer]
+
+
+def _needs_pixels(settings: Settings) -> bool:
+    own = settings.shader.file or settings.shader.matcap
+    return bool(
+        own
+        or settings.wash.wet
+        or settings.paper.shows
+        or settings.shadow.on_model
+        or settings.shading.smoothing
+        or settings.shading.saturation != 1
+    )

@@ -15,6 +15,8 @@ def draw_backdrop(tile: Tile) -> None:
     settings = tile.shot.settings
     paper = _premultiplied(settings.background.color)
     tile.targets.draw_into("surface", depth="surface").clear(*paper)
+    if "places" in tile.records():
+        tile.targets.draw_into("facts", "places").clear(0.5, 0.5, 1, 0)
     kind = ground.shadow_kind(tile.shot.staging)
     if kind == "cast":
         _draw_cast_shadow(tile, paper)
@@ -32,16 +34,19 @@ def _draw_cast_shadow(tile: Tile, paper: Array) -> None:
     shade = _premultiplied(shot.settings.shadow.color)
     projection = shot.camera.projection(*tile.rect)
     projection[2] = 0  # the ground may reach past the near and far planes
-    tile.targets.draw_into("surface")
-    draw_runs(
-        tile,
-        all_draws(shot),
-        "surface/shadow.frag",
-        mask_all=True,
-        u_view=(shot.camera.view_matrix @ shot.once(_flattening)).T,
-        u_projection=projection.T,
-        u_shade=shade + paper * (1 - shade[3]),
-    )
+    target = tile.targets.draw_into("surface", *tile.records())
+    target_is_painted = shot.settings.shading.fill or shot.settings.tone.marks == "none"
+    with tile.targets.painting(target, target_is_painted):
+        draw_runs(
+            tile,
+            all_draws(shot),
+            "surface/shadow.frag",
+            mask_all=True,
+            u_view=(shot.camera.view_matrix @ shot.once(_flattening)).T,
+            u_projection=projection.T,
+            **shot.record_defines,
+            u_shade=shade + paper * (1 - shade[3]),
+        )
 
 
 def _draw_soft_shadow(tile: Tile) -> None:

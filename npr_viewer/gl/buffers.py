@@ -14,6 +14,8 @@ from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.mesh import Material, Texture
 from npr_viewer.settings.kinds import RGBA
 
+Shape = tuple[float, float]  # the crease angle and the smoothing, which normals depend on
+
 
 @dataclass(frozen=True)
 class Run:
@@ -30,10 +32,10 @@ def cuts_out(material: Material) -> bool:
 
 
 class BatchBuffers:
-    def __init__(self, context: moderngl.Context, batch: Batch, first_part: int, crease_angle: float) -> None:
+    def __init__(self, context: moderngl.Context, batch: Batch, first_part: int, shape: Shape) -> None:
         self.context, self.batch, self.first_part = context, batch, first_part
         self.instances = batch.parts.shape[1]
-        vertices = batch.vertices(crease_angle)
+        vertices = batch.vertices(*shape)
         self._order: Array | slice = slice(None)
         counts = [len(vertices.faces)]
         if len(batch.materials) > 1:
@@ -73,13 +75,13 @@ class BatchBuffers:
 class SceneBuffers:
     """Rows of the table of parts are in the batches' order, so that a mesh's instances follow each other."""
 
-    def __init__(self, context: moderngl.Context, batches: list[Batch], crease_angle: float) -> None:
-        self.context, self.crease_angle = context, crease_angle
+    def __init__(self, context: moderngl.Context, batches: list[Batch], shape: Shape) -> None:
+        self.context, self.shape = context, shape
         starts = np.cumsum([0] + [batch.parts.size for batch in batches[:-1]]).tolist()
-        uploaded = (BatchBuffers(context, *pair, crease_angle) for pair in zip(batches, starts, strict=True))
+        uploaded = (BatchBuffers(context, *pair, shape) for pair in zip(batches, starts, strict=True))
         self.batches = [buffers for buffers in uploaded if buffers.runs]
-        self._parts = np.concatenate([batch.parts.ravel() for batch in batches])
-        self.row_of_part = np.argsort(self._parts)
+        self.part_of_row = np.concatenate([batch.parts.ravel() for batch in batches])
+        self.row_of_part = np.argsort(self.part_of_row)
         materials = {material for batch in batches for material in batch.materials}
         self.has_cut_outs = any(map(cuts_out, materials))
         self.is_one_color = len(materials) == 1 and not any(
@@ -95,8 +97,8 @@ class SceneBuffers:
 
     def parts(self, layout: Layout, palette: tuple[RGBA, ...]) -> moderngl.Texture:
         if self._table is None or self._table[0] != (layout, palette):
-            rows = layout.matrices[self._parts]
-            rows[:, 3] = np.array(palette)[self._parts % len(palette)]
-            rows[:, 3, 3] *= layout.opacity[self._parts]
+            rows = layout.matrices[self.part_of_row]
+            rows[:, 3] = np.array(palette)[self.part_of_row % len(palette)]
+            rows[:, 3, 3] *= layout.opacity[self.part_of_row]
             self._table = (layout, palette), textures.table(self.context, rows.reshape(-1, 4))
         return self._table[1]

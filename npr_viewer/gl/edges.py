@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from npr_viewer.drawing.page import Layer, Strokes
-from npr_viewer.gl.frame import Tile
+from npr_viewer.gl.frame import Rect, Tile
 from npr_viewer.gl.strokes import draw_strokes
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
@@ -23,9 +23,8 @@ def draw_edges(tile: Tile) -> None:
     shot, settings = tile.shot, tile.shot.settings
     if settings.outline.mode != "edges":
         return
-    edges = edge_map(tile)
-    ends, classes = trace(edges)
-    ends = (ends + tile.model_rect[:2]) / shot.samples + tile.rect[:2]
+    ends, classes = trace(edge_map(tile, tile.model_rect))
+    ends = tile.to_picture(ends + tile.model_rect[:2])
     layers = []
     for number, name in enumerate(CLASSES.values(), 1):
         pen, points = getattr(settings.lines, name), ends[classes == number].reshape(-1, 2)
@@ -35,21 +34,16 @@ def draw_edges(tile: Tile) -> None:
     draw_strokes(tile, layers)
 
 
-def edge_map(tile: Tile) -> Array:
-    """uint8 (rows, columns, 2) over `model_rect`: the class of edge right of each sample, and below it."""
-    shot, targets, region = tile.shot, tile.targets, tile.model_rect
-    targets.color("edges", components=2)
-    framebuffer = targets.draw_into("edges")
-    framebuffer.viewport = region
-    tile.cover(
+def edge_map(tile: Tile, region: Rect) -> Array:
+    """uint8 (rows, columns, 2): the class of edge to the right of each sample, and below it."""
+    shot = tile.shot
+    return tile.measure(
         "post/edges.frag",
-        {name: number for number, name in enumerate(CLASSES, 1)},
-        u_facts=targets.color("facts"),
+        region,
+        2,
+        defines={name: number for number, name in enumerate(CLASSES, 1)},
         u_least_jump=max(0.004 * shot.camera.radius * shot.camera.scale, 1.5) * shot.samples,
         u_crease_cosine=math.cos(math.radians(max(shot.settings.model.crease_angle, 1))),
-    )
-    return np.frombuffer(framebuffer.read(region, components=2), np.uint8).reshape(
-        region.height, region.width, 2
     )
 
 

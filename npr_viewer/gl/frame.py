@@ -12,8 +12,9 @@ from npr_viewer.gl.buffers import SceneBuffers
 from npr_viewer.gl.programs import Program, Programs
 from npr_viewer.gl.sources import setting_uniform
 from npr_viewer.gl.targets import Targets
-from npr_viewer.scene.arrays import bounds
-from npr_viewer.scene.camera import Camera
+from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.camera import Z_UP, Camera
+from npr_viewer.scene.ground import shadow_kind
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import Settings
@@ -39,6 +40,7 @@ class Shot:
     staging: Staging
     samples: int  # along each side of a pixel
     switchable: bool  # whether programs choose the shading model by a uniform
+    shared: dict[str, Any] = field(default_factory=dict)  # uniforms that one pass leaves for the others
     _kept: dict[object, Any] = field(default_factory=dict)
 
     def once(self, make: Callable[["Shot"], T]) -> T:
@@ -68,6 +70,17 @@ class Shot:
         """In samples."""
         return self.staging.line_width * self.samples
 
+    @property
+    def unit(self) -> float:
+        """A thousandth of the picture's shorter side, in samples."""
+        return min(self.camera.size) * self.samples / 1000
+
+    @property
+    def record_defines(self) -> dict[str, int]:
+        """Which outputs of surface/facts.glsl a later pass reads."""
+        places = self.settings.tone.marks != "none" or self.settings.wash.wet
+        return {"FACTS": places or self.settings.outline.mode == "edges", "PLACES": places}
+
 
 @dataclass(frozen=True, eq=False)
 class Tile:
@@ -79,13 +92,69 @@ class Tile:
 
     def use(self, program: Program, **values: Any) -> Program:
         """Set a program's uniforms: from `values`, else from lib/frame.glsl's, else from the settings."""
-        known = self._uniforms | values
+        known = (
+            {f"u_{name}": self.targets.color(name) for name in self.records()}
+            | self._uniforms
+            | self.shot.shared
+            | values
+        )
         program.bind(lambda name: known[name] if name in known else setting_uniform(self.shot.settings, name))
         return program
 
     def cover(self, shader: str, defines: dict[str, int] | None = None, **values: Any) -> None:
         """Run a fragment shader over the viewport."""
         self.use(self.shot.programs.get("post/screen.vert", shader, **defines or {}), **values).draw()
+
+    def repaint(
+        self, shader: str, region: Rect | None = None, defines: dict[str, int] | None = None, **values: Any
+    ) -> None:
+        """Run a fragment shader from the colour "picture", which it reads as u_color, onto the same."""
+        self.shot.context.copy_framebuffer(
+            self.targets.framebuffer("under"), self.targets.framebuffer("picture")
+        )
+        self.targets.draw_into("picture").viewport = region or self.whole
+        self.cover(shader, defines, u_color=self.targets.color("under"), **values)
+
+    def measure(
+        self,
+        shader: str,
+        region: Rect,
+        components: int,
+        dtype: str = "f1",
+        defines: dict[str, int] | None = None,
+        **values: Any,
+    ) -> Array:
+        """What a fragment shader gives over a region: (rows, columns, components) of uint8 or float32."""
+        self.targets.color(shader, components=components, dtype=dtype)
+        framebuffer = self.targets.draw_into(shader)
+        framebuffer.viewport = region
+        self.cover(shader, defines, **values)
+        result = np.empty(
+            (region.height, region.width, components), np.uint8 if dtype == "f1" else np.float32
+        )
+        if result.size:
+            framebuffer.read_into(result, region, components, dtype=dtype)
+        return result
+
+    def records(self) -> list[str]:
+        """The colours that the outputs in `Shot.record_defines` go to."""
+        wanted = [name.lower() for name, on in self.shot.record_defines.items() if on]
+        for name in wanted:
+            self.targets.color(name, dtype={"facts": "nu2", "places": "f4"}[name])
+        return wanted
+
+    def to_picture(self, points: Array) -> Array:
+        """From the tile's samples to the picture's pixels."""
+        return points / self.shot.samples + self.rect[:2]
+
+    @property
+    def whole(self) -> Rect:
+        return Rect(0, 0, *self.targets.size)
+
+    @property
+    def marked_rect(self) -> Rect:
+        """The samples that the model and its cast shadow can touch."""
+        return self.whole if shadow_kind(self.shot.staging) == "cast" else self.model_rect
 
     @cached_property
     def model_rect(self) -> Rect:
@@ -94,7 +163,7 @@ class Tile:
         corners = np.stack(np.meshgrid(*box.T), axis=-1).reshape(-1, 3)
         seen = shot.camera.project(corners)
         if not ((seen[:, 2] > 0) & (seen[:, 2] < 1)).all():  # a wide lens can stand inside the box
-            return Rect(0, 0, *self.targets.size)
+            return self.whole
         reach = (bounds(seen[:, :2]) - self.rect[:2]) * shot.samples + [[-2], [3]]
         (left, top), (right, bottom) = np.clip(reach, 0, self.targets.size).astype(int).tolist()
         return Rect(left, top, right - left, bottom - top)
@@ -106,6 +175,8 @@ class Tile:
             "u_view": camera.view_matrix.T,
             "u_projection": camera.projection(*self.rect).T,
             "u_placement": (*self.rect[:2], shot.samples),
+            "u_unit": shot.unit,
+            "u_place_axes": (camera.axes @ Z_UP if camera.up == "z" else camera.axes).T,
             "u_tile_size": self.targets.size,
             "u_unproject": _unproject(camera, shot.samples),
             "u_sphere": (0, 0, -camera.distance, camera.radius),
@@ -116,6 +187,9 @@ class Tile:
             "u_color": self.targets.color("surface"),
             "u_depth": self.targets.depth("surface"),
         }
+
+
+Pass = Callable[[Tile], None]
 
 
 def _unproject(camera: Camera, samples: int) -> tuple[float, ...]:

@@ -18,9 +18,8 @@ def draw_glass(tile: Tile) -> None:
     if (glass or ghosts) and shot.settings.shading.fill:
         _peel(tile, glass, ghosts)
     if glass:  # later passes take glass that is more there than not for a solid surface
-        facts = shot.settings.outline.mode == "edges"
-        with targets.painting(targets.draw_into("surface", *["facts"] * facts, depth="surface"), False):
-            draw_runs(tile, glass, mask_all=True, FACTS=facts)
+        with targets.painting(targets.draw_into("surface", *tile.records(), depth="surface"), False):
+            draw_runs(tile, glass, mask_all=True, **shot.record_defines)
 
 
 def glass_draws(shot: Shot) -> tuple[list[Draw], list[Draw]]:

@@ -7,25 +7,40 @@ import moderngl
 import numpy as np
 
 from npr_viewer.errors import GraphicsError
+from npr_viewer.gl.custom import compile_error
 from npr_viewer.gl.sources import source
 from npr_viewer.scene.arrays import Array
 
 STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 
+UserCode = tuple[Any, str]  # a file's name, and the text that follows the fragment shader
+
 
 class Program:
     """A program that looks its own uniforms up, so one that the compiler dropped is never set."""
 
-    def __init__(self, context: moderngl.Context, files: tuple[str, ...], defines: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        context: moderngl.Context,
+        files: tuple[str, ...],
+        defines: Mapping[str, int],
+        user: UserCode | None,
+    ) -> None:
         stages: dict[str, Any] = {STAGES[name.rpartition(".")[2]]: source(name, defines) for name in files}
+        stages["fragment_shader"] += user[1] if user else ""
         try:
             self.gl = context.program(**stages)
         except moderngl.Error as error:
+            if user:
+                raise compile_error(user[0], str(error)) from None
             raise GraphicsError(
                 f"the driver cannot compile {files[-1]}: {' '.join(str(error).split())}"
             ) from None
         members = ((name, self.gl[name]) for name in self.gl)
         self._uniforms = {name: member for name, member in members if isinstance(member, moderngl.Uniform)}
+        self.defaults = (
+            {name: (member, member.value) for name, member in self._uniforms.items()} if user else {}
+        )
         self._bare = context.vertex_array(self.gl, [])
 
     def bind(self, value_of: Callable[[str], Any]) -> None:
@@ -33,9 +48,7 @@ class Program:
         unit = 0
         for name, uniform in self._uniforms.items():
             value = value_of(name)
-            if isinstance(value, moderngl.Texture | moderngl.Sampler):
-                if isinstance(value, moderngl.Texture):
-                    self.gl.ctx.clear_samplers(unit, unit + 1)
+            if isinstance(value, moderngl.Texture):
                 value.use(unit)
                 uniform.value = unit
                 unit += 1
@@ -62,13 +75,28 @@ class Programs:
 
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
-        self._compiled: dict[object, Program] = {}
+        self._compiled: dict[object, tuple[UserCode | None, Program]] = {}
+        self._generated: dict[object, tuple[int, moderngl.Texture]] = {}
 
-    def get(self, *files: str, **defines: int) -> Program:
-        key = (files, tuple((name, repr(value)) for name, value in defines.items()))  # as 0 == False
-        if key not in self._compiled:
-            self._compiled[key] = Program(self._context, files, defines)
-        return self._compiled[key]
+    def get(self, *files: str, user: UserCode | None = None, **defines: int) -> Program:
+        key = (
+            files,
+            user and user[0],
+            tuple((name, repr(value)) for name, value in defines.items()),
+        )  # as 0 == False
+        if key not in self._compiled or self._compiled[key][0] != user:
+            self._compiled[key] = user, Program(self._context, files, defines, user)
+        return self._compiled[key][1]
+
+    def generated(self, make: Callable[[int], Array], seed: int) -> moderngl.Texture:
+        """A texture that tiles, kept until its seed changes."""
+        if make not in self._generated or self._generated[make][0] != seed:
+            pixels = make(seed)
+            height, width, components = pixels.shape
+            texture = self._context.texture((width, height), components, pixels, dtype=f"f{pixels.itemsize}")
+            texture.build_mipmaps()
+            self._generated[make] = seed, texture
+        return self._generated[make][1]
 
 
 def _floats(values: Array, count: int) -> bytes:

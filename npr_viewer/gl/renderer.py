@@ -1,7 +1,7 @@
 """The one path from a scene to pixels, for the window, the screenshot and the command."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -9,22 +9,38 @@ from weakref import WeakKeyDictionary
 import moderngl
 import numpy as np
 
-from npr_viewer.gl import downsample, stairs
+from npr_viewer.gl import downsample, paint, stairs
 from npr_viewer.gl.backdrop import draw_backdrop
 from npr_viewer.gl.buffers import SceneBuffers
 from npr_viewer.gl.edges import draw_edges
-from npr_viewer.gl.frame import Rect, Shot, Tile
+from npr_viewer.gl.frame import Pass, Rect, Shot, Tile
 from npr_viewer.gl.glass import draw_glass
 from npr_viewer.gl.hull import draw_hull
+from npr_viewer.gl.lightmap import draw_light_map
 from npr_viewer.gl.programs import Programs
 from npr_viewer.gl.strokes import draw_lines
 from npr_viewer.gl.surface import draw_surfaces
 from npr_viewer.gl.targets import Targets
+from npr_viewer.gl.tone import draw_tone
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
+from npr_viewer.settings.tree import Settings
 
-PASSES = (draw_backdrop, draw_surfaces, draw_glass, stairs.smooth_stairs, draw_hull, draw_edges, draw_lines)
+PASSES: tuple[Pass, ...] = (
+    draw_light_map,
+    draw_backdrop,
+    draw_surfaces,
+    draw_glass,
+    stairs.smooth_stairs,
+    paint.draw_wash,
+    draw_tone,
+    draw_hull,
+    draw_edges,
+    draw_lines,
+    paint.draw_paper,
+)
+BAND_PIXELS = 1 << 24  # bounds the memory that a row of tiles takes when it is read back
 BEST_SAMPLES = 3
 TILE_SIDE = 4096  # in samples: bounds the memory that a picture of any size takes on the GPU
 
@@ -35,6 +51,15 @@ class Piece(NamedTuple):
     rect: Rect  # its place in the picture
     framebuffer: moderngl.Framebuffer
     viewport: Rect  # its place in the framebuffer
+
+    def read_into(self, rows: Array) -> None:
+        """Copy it into full-width `rows`, of which the first is its own first."""
+        x, _, width, height = self.rect
+        place = rows[:height, x : x + width]
+        packed = place if place.flags.c_contiguous else np.empty_like(place)
+        self.framebuffer.read_into(packed, self.viewport, components=4)
+        if packed is not place:
+            place[:] = packed
 
 
 class Renderer:
@@ -49,51 +74,82 @@ class Renderer:
         self._buffers: WeakKeyDictionary[Scene, SceneBuffers] = WeakKeyDictionary()
         self._targets: dict[int, Targets] = {}  # by samples to the pixel
 
-    def pixels(self, staging: Staging) -> Array:
+    def pixels(self, staging: Staging, passes: Sequence[Pass] = PASSES) -> Array:
         """uint8 (height, width, 4), premultiplied, with rows from the top."""
         width, height = staging.camera.size
         result = np.empty((height, width, 4), np.uint8)
-        for (x, y, w, h), framebuffer, viewport in self.pieces(staging):
-            piece = result[y : y + h] if w == width else np.empty((h, w, 4), np.uint8)
-            framebuffer.read_into(piece, viewport, components=4)
-            if w != width:
-                result[y : y + h, x : x + w] = piece
+        for piece in self.pieces(staging, passes):
+            piece.read_into(result[piece.rect.y :])
         return result
 
-    def pieces(self, staging: Staging) -> Iterator[Piece]:
-        """The picture, one tile at a time. Tiles overlap by as far as the passes read."""
+    def bands(self, staging: Staging) -> Iterator[Array]:
+        """The same, one row of tiles at a time."""
+        width = staging.camera.size[0]
+        for piece in self.pieces(staging):
+            if piece.rect.x == 0:
+                band = np.empty((piece.rect.height, width, 4), np.uint8)
+            piece.read_into(band)
+            if piece.rect.x + piece.rect.width == width:
+                yield band
+
+    def pieces(self, staging: Staging, passes: Sequence[Pass] = PASSES) -> Iterator[Piece]:
+        """The picture, one finished tile at a time."""
+        for tile, rect, region in self.tiles(staging, passes):
+            yield Piece(rect, downsample.downsample(tile), region)
+
+    def tiles(self, staging: Staging, passes: Sequence[Pass]) -> Iterator[tuple[Tile, Rect, Rect]]:
+        """Each tile after `passes`, with the pixels that it is to give: in the picture, and in the tile.
+
+        Tiles overlap by as far as the passes read.
+        """
         self.context.gc()
-        scene, settings, camera = staging.scene, staging.settings, staging.camera
-        samples = BEST_SAMPLES if settings.image.aa == "best" else 1
-        buffers = self._scene_buffers(scene, settings.model.crease_angle)
+        samples, (width, height) = (
+            BEST_SAMPLES if staging.settings.image.aa == "best" else 1,
+            staging.camera.size,
+        )
+        buffers = self._scene_buffers(staging.scene, staging.settings)
         shot = Shot(
             self.context, self.programs, self._samples_drawn, buffers, staging, samples, self.switchable
         )
-        reach = math.ceil(shot.line_width / samples) + stairs.REACH + downsample.REACH + 2
-        (step_x, pad_x), (step_y, pad_y) = (self._cut(side, samples, reach) for side in camera.size)
+        room, reach = self.tile_side // samples, _reach(shot)
+        step_x, pad_x = _cut(width, room, reach)
+        step_y, pad_y = _cut(height, min(room, BAND_PIXELS // width + 2 * reach), reach)
         outer = step_x + 2 * pad_x, step_y + 2 * pad_y
-        size = outer[0] * samples, outer[1] * samples
+        targets = self._sized_targets(samples, (outer[0] * samples, outer[1] * samples))
+        for y, x in product(range(0, height, step_y), range(0, width, step_x)):
+            tile = Tile(shot, Rect(x - pad_x, y - pad_y, *outer), targets)
+            for draw in passes:
+                draw(tile)
+            kept = min(step_x, width - x), min(step_y, height - y)
+            yield tile, Rect(x, y, *kept), Rect(pad_x, pad_y, *kept)
+            self.context.gc()
+
+    def _sized_targets(self, samples: int, size: tuple[int, int]) -> Targets:
         if samples not in self._targets or self._targets[samples].size != size:
             self._targets[samples] = Targets(self.context, size)
             self.context.gc()
-        width, height = camera.size
-        for y, x in product(range(0, height, step_y), range(0, width, step_x)):
-            tile = Tile(shot, Rect(x - pad_x, y - pad_y, *outer), self._targets[samples])
-            for draw in PASSES:
-                draw(tile)
-            kept = min(step_x, width - x), min(step_y, height - y)
-            yield Piece(Rect(x, y, *kept), downsample.downsample(tile), Rect(pad_x, pad_y, *kept))
+        return self._targets[samples]
 
-    def _cut(self, side: int, samples: int, reach: int) -> tuple[int, int]:
-        """Along one side: the step from tile to tile, and the overlap. Even, as GL shades 2×2 blocks."""
-        room = self.tile_side // samples
-        if side <= room:
-            return side, 0
-        pad = min(reach, room // 3) // 2 * 2 + 2
-        count = math.ceil(side / (room - 2 * pad - 2))
-        return 2 * math.ceil(side / count / 2), pad
-
-    def _scene_buffers(self, scene: Scene, crease_angle: float) -> SceneBuffers:
-        if scene not in self._buffers or self._buffers[scene].crease_angle != crease_angle:
-            self._buffers[scene] = SceneBuffers(self.context, scene.batches, crease_angle)
+    def _scene_buffers(self, scene: Scene, settings: Settings) -> SceneBuffers:
+        shape = settings.model.crease_angle, settings.shading.smoothing
+        if scene not in self._buffers or self._buffers[scene].shape != shape:
+            self._buffers[scene] = SceneBuffers(self.context, scene.batches, shape)
         return self._buffers[scene]
+
+
+def _reach(shot: Shot) -> int:
+    """How far from a pixel the passes read, in pixels."""
+    marks = max(shot.line_width, shot.settings.tone.size * shot.unit) + 2 * shot.unit
+    return (
+        math.ceil((marks + paint.reach(shot) + stairs.REACH + stairs.BLOCK) / shot.samples) + downsample.REACH
+    )
+
+
+def _cut(side: int, room: int, reach: int) -> tuple[int, int]:
+    """Along one side: the step from tile to tile, and the overlap. Both are whole blocks."""
+    if side <= room:
+        return side, 0
+    block = stairs.BLOCK
+    pad = math.ceil(min(reach, room // 3) / block) * block
+    count = math.ceil(side / max(room - 2 * pad - block, block))
+    return math.ceil(side / count / block) * block, pad

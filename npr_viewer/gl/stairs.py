@@ -32,7 +32,7 @@ def smooth_stairs(tile: Tile) -> None:
 def _blocks_with_stairs(tile: Tile) -> Array:
     """int32 (n, 2): the column and row of each block that has a staircase on one of its four sides."""
     shot, cast = tile.shot, shadow_kind(tile.shot.staging) == "cast"
-    x, y, width, height = (0, 0, *tile.targets.size) if cast else tile.model_rect
+    x, y, width, height = tile.marked_rect
     left, top = x // BLOCK, y // BLOCK
     region = (left, top, _count(x + width) - left, _count(y + height) - top)
     tile.targets.color("blocks", (_count(tile.targets.size[0]), _count(tile.targets.size[1])), components=2)

@@ -11,6 +11,9 @@ from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.settings.changes import changed
+from npr_viewer.settings.media import Brush
+
+PEN = Brush()
 
 
 def draw_lines(tile: Tile) -> None:
@@ -20,26 +23,31 @@ def draw_lines(tile: Tile) -> None:
         or shot.settings.lines.hidden_lines != "off"
         or shot.staging.marks
     ):
-        draw_strokes(tile, shot.once(_layers))
+        draw_strokes(tile, shot.once(_layers), brush=shot.settings.brush)
 
 
-def draw_strokes(tile: Tile, layers: Iterable[Layer], onto: str = "picture") -> None:
+def draw_strokes(tile: Tile, layers: Iterable[Layer], onto: str = "picture", brush: Brush = PEN) -> None:
     shot, targets = tile.shot, tile.targets
     items = [
         item for layer in layers for item in layer.items if isinstance(item, Strokes) and len(item.lines)
     ]
+    files = "lines/stroke.vert", "lines/stroke.geom", "lines/stroke.frag"
     for color, alike in groupby(items, lambda item: item.color):
-        shot.context.copy_framebuffer(targets.framebuffer("under"), targets.framebuffer(onto))
-        targets.draw_into(depth="ink").clear()
-        targets.draw_into(onto, depth="ink")
-        for item in alike:
-            tile.use(
-                shot.programs.get("lines/stroke.vert", "lines/stroke.geom", "lines/stroke.frag"),
-                u_color=targets.color("under"),
-                u_ink=color,
-                u_width=item.width * shot.samples,
-                u_dash=np.multiply(item.dash or (1, 0), shot.samples),
-            ).draw_points(_segments(item.lines), "4f f", "in_ends", "in_arc")
+        segments = [(item, _segments(item.lines)) for item in alike]
+        for repeat in range(brush.repeats):
+            shot.context.copy_framebuffer(targets.framebuffer("under"), targets.framebuffer(onto))
+            targets.draw_into(depth="ink").clear()
+            targets.draw_into(onto, depth="ink")
+            for item, rows in segments:
+                tile.use(
+                    shot.programs.get(*files, BRUSHED=not brush.is_pen),
+                    u_color=targets.color("under"),
+                    u_ink=color,
+                    u_width=item.width * shot.samples,
+                    u_reach=item.width * shot.samples * (0.5 + 0.5 * brush.swell + 1.5 * brush.search),
+                    u_dash=np.multiply(item.dash or (1, 0), shot.samples),
+                    u_repeat=repeat,
+                ).draw_points(rows, "4f 2f", "in_ends", "in_arc")
 
 
 def _layers(shot: Shot) -> list[Layer]:
@@ -51,9 +59,9 @@ def _layers(shot: Shot) -> list[Layer]:
 
 
 def _segments(lines: Polylines) -> Array:
-    """A row for each segment: its two ends, and the length of its line before it."""
-    points = lines.points
+    """A row for each segment, as stroke.vert takes it."""
+    points, first, last, counts = lines.points, lines.starts[:-1], lines.starts[1:] - 1, np.diff(lines.starts)
     arc = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
-    arc -= arc.take(lines.starts[:-1], mode="clip").repeat(np.diff(lines.starts))
-    rows = np.column_stack([points, np.roll(points, -1, axis=0), arc]).astype(np.float32)
-    return np.delete(rows, lines.starts[1:] - 1, axis=0)
+    whole = (arc[last] - arc[first]) * np.where((points[first] == points[last]).all(axis=1), -1, 1)
+    columns = [points, np.roll(points, -1, axis=0), arc - arc[first].repeat(counts), whole.repeat(counts)]
+    return np.delete(np.column_stack(columns).astype(np.float32), last, axis=0)

@@ -6,7 +6,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from npr_viewer.gl import textures
+from npr_viewer.gl import custom, textures
 from npr_viewer.gl.buffers import BatchBuffers, Run
 from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.scene.camera import direction
@@ -14,18 +14,17 @@ from npr_viewer.settings.models import FLAT_MODELS, MODELS
 
 FEW_FACES = 30_000  # up to here, sending the faces twice costs less than shading the hidden ones
 
+SHADED = "surface/surface.frag"
+
 Draw = tuple[BatchBuffers, Run]
 
 
 def draw_surfaces(tile: Tile) -> None:
-    """Draw what is opaque. For the `edges` outline, normals and parts go into the colour "facts"."""
+    """Draw what is opaque."""
     shot, settings = tile.shot, tile.shot.settings
-    if not settings.shading.fill and settings.outline.mode in ("lines", "none"):
+    if not (settings.shading.fill or tile.records() or settings.outline.mode in ("hull", "normal")):
         return
-    facts = settings.outline.mode == "edges"
-    if facts:
-        tile.targets.color("facts", dtype="nu2")
-    target = tile.targets.draw_into("surface", *["facts"] * facts, depth="surface")
+    target = tile.targets.draw_into("surface", *tile.records(), depth="surface")
     opaque = [draw for draw in all_draws(shot) if not is_glass(shot, draw[1])]
     few = len(opaque) <= 8 and sum(run.count * buffers.instances for buffers, run in opaque) <= FEW_FACES
     painted = settings.shading.fill or settings.outline.mode == "normal"
@@ -34,7 +33,7 @@ def draw_surfaces(tile: Tile) -> None:
             if culled:
                 shot.context.enable(moderngl.CULL_FACE)
                 shot.context.cull_face = culled
-            draw_runs(tile, opaque, FACTS=facts)
+            draw_runs(tile, opaque, **shot.record_defines)
 
 
 def all_draws(shot: Shot) -> list[Draw]:
@@ -49,7 +48,7 @@ def is_glass(shot: Shot, run: Run) -> bool:
 def draw_runs(
     tile: Tile,
     draws: Iterable[Draw],
-    shader: str = "surface/surface.frag",
+    shader: str = SHADED,
     mask_all: bool = False,
     **extra: Any,
 ) -> None:
@@ -58,12 +57,15 @@ def draw_runs(
     defines, uniforms = shot.once(_look)
     defines = defines | {name: value for name, value in extra.items() if name.isupper()}
     uniforms = uniforms | extra
+    code = shot.once(_user_code) if shader == SHADED else ""
     for buffers, run in draws:
         material, has = run.material, buffers.attributes
         texture = material.texture if "in_uv" in has else None
         program = shot.programs.get(
             "surface/surface.vert",
             shader,
+            user=(settings.shader.file, code) if code else None,
+            SHADOWED="u_shadow_map" in shot.shared,
             MERGED="in_part" in has,
             COLORED="in_color" in has,
             TEXTURED=texture is not None,
@@ -82,9 +84,20 @@ def draw_runs(
         if texture is not None:
             values["u_texture"] = shot.buffers.image(texture, material.alpha != "opaque")
             values["u_uv_scale"] = textures.uv_scale(texture)
-        if settings.shading.model in FLAT_MODELS:
+        if shot.once(_reads_planes):
             values["u_planes"] = buffers.planes
+        if code:
+            values |= custom.user_uniforms(settings.shader, code, program.defaults)
         buffers.draw(tile.use(program, **uniforms | values), run)
+
+
+def _user_code(shot: Shot) -> str:
+    """Read for each picture, so that a saved change shows at once."""
+    return custom.read_shader(shot.settings.shader.file) if shot.settings.shader.file else ""
+
+
+def _reads_planes(shot: Shot) -> bool:
+    return shot.settings.shading.model in FLAT_MODELS or bool(shot.settings.shader.file)
 
 
 def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
@@ -99,7 +112,10 @@ def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
     ]
     defines: dict[str, int] = {
         "NORMAL_OUTLINE": settings.outline.mode == "normal",
-        "PLANES": shot.switchable or settings.shading.model in FLAT_MODELS,
+        "PLANES": shot.switchable or shot.once(_reads_planes),
+        "TINTED": shot.switchable or (settings.shading.saturation, settings.shading.wash) != (1, 0),
+        "CUSTOM": bool(settings.shader.file),
+        "MATCAP": bool(settings.shader.matcap),
     }
     if not shot.switchable:
         plain = toon.highlight == toon.rim == 0
@@ -114,7 +130,9 @@ def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
         "u_band_count": bands,
         "u_band_breaks": np.array(breaks),
         "u_band_tones": np.array(tones),
-        "u_opacity": settings.shading.opacity,
         "u_ramp": textures.ramp(shot.context, toon.ramp) if toon.ramp else unread,
+        "u_matcap": textures.matcap(shot.context, settings.shader.matcap)
+        if settings.shader.matcap
+        else unread,
         "u_planes": unread,
     }

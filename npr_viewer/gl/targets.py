@@ -22,7 +22,7 @@ class Targets:
     ) -> moderngl.Texture:
         if name not in self._colors:
             self._colors[name] = self.context.texture(size or self.size, components, dtype=dtype)
-            self._colors[name].filter = moderngl.NEAREST, moderngl.NEAREST
+            self._colors[name].repeat_x = self._colors[name].repeat_y = False
         return self._colors[name]
 
     def depth(self, name: str) -> moderngl.Texture:

@@ -3,7 +3,7 @@
 import moderngl
 import numpy as np
 
-from npr_viewer.errors import SettingsError
+from npr_viewer.errors import ModelError, SettingsError
 from npr_viewer.gl.sources import TABLE_WIDTH
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Texture
@@ -58,20 +58,26 @@ def _mirrored(texture: Texture) -> Array:
 
 def ramp(context: moderngl.Context, path: str) -> moderngl.Texture:
     """An image's middle row, stretched so that its steps stay hard and mipmaps filter them."""
-    from PIL import Image
-
-    try:
-        with Image.open(path) as picture:
-            deep = picture.mode.startswith("I")  # Pillow would clip 16-bit greys, not scale them
-            pixels = np.asarray((picture.point(lambda grey: grey / 257) if deep else picture).convert("RGB"))
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "it is not an image that can be read"
-        raise SettingsError(f"toon.ramp: {path}: {cause}") from None
+    pixels = _read_image("toon.ramp", path)
     row = pixels[len(pixels) // 2, np.arange(RAMP_WIDTH) * pixels.shape[1] // RAMP_WIDTH]
     texture = context.texture((RAMP_WIDTH, 1), 3, np.ascontiguousarray(row))
     texture.build_mipmaps()
     texture.repeat_x = False
     return texture
+
+
+def matcap(context: moderngl.Context, path: str) -> moderngl.Texture:
+    pixels = _read_image("matcap", path)
+    return image(context, Texture(np.dstack([pixels, pixels[..., 0]]), ("clamp", "clamp")), with_alpha=False)
+
+
+def _read_image(setting: str, path: str) -> Array:
+    from npr_viewer.readers.photo import read_photo
+
+    try:
+        return np.asarray(read_photo(path).convert("RGB"))
+    except ModelError as error:
+        raise SettingsError(f"{setting}: {error}") from None
 
 
 def is_software(context: moderngl.Context) -> bool:

@@ -68,7 +68,7 @@ def _read(path: Path) -> tuple[Scene, list[str]]:
     source.refuse_impostors()
     with np.errstate(all="ignore"):  # numbers that are not finite are dropped later
         scene = checked(importlib.import_module(f"{__name__}.{module}").read(source))
-    return replace(scene, name=path.stem), list(source.notes)
+    return replace(scene, name=path.stem, sources=tuple(source.found)), list(source.notes)
 
 
 def _line(path: Path, cause: str) -> str:

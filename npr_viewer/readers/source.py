@@ -35,6 +35,7 @@ class Source:
         with path.open("rb") as file:
             self.head = file.read(4096)
         self.notes: dict[str, None] = {}
+        self.found: dict[Path, None] = {path: None}  # every file that the model is read from
 
     def note(self, text: str) -> None:
         self.notes[text] = None
@@ -83,7 +84,10 @@ class Source:
         except (OSError, RuntimeError):  # before Python 3.13, a loop of links is a RuntimeError
             return None
         inside = path.is_relative_to(self.folder)
-        return path if (inside or path.suffix.lower() in outside) and path.is_file() else None
+        if not ((inside or path.suffix.lower() in outside) and path.is_file()):
+            return None
+        self.found[path] = None
+        return path
 
     @cached_property
     def _index(self) -> dict[str, list[Path]]:

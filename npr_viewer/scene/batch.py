@@ -9,7 +9,7 @@ import numpy as np
 from npr_viewer.scene.arrays import Array, dot, first_equal, gather, pair_keys, renumber, unit
 from npr_viewer.scene.creases import Creases, find_creases
 from npr_viewer.scene.mesh import Material, Mesh
-from npr_viewer.scene.normals import Wedges, find_wedges
+from npr_viewer.scene.normals import Wedges, evened_out, find_wedges
 from npr_viewer.scene.surface import Surface, weld
 
 LARGE = 20_000  # a mesh of this many triangles is a batch by itself
@@ -87,14 +87,19 @@ class Batch:
             self._wedges = {angle: find_wedges(self.surface, self.creases(angle))}
         return self._wedges[angle]
 
-    def vertices(self, angle: float) -> Vertices:
-        """With the file's normals where it has them, and elsewhere smooth up to `angle` degrees."""
+    def vertices(self, angle: float, smoothing: float = 0) -> Vertices:
+        """With the file's normals where it has them, and elsewhere smooth up to `angle` degrees.
+
+        With `smoothing`, a fine mesh gets normals that are evened out over that share of its size.
+        """
         given, uvs, colors = (self._attribute(name) for name in ("normals", "uvs", "colors"))
+        evened = smoothing and evened_out(self.surface, self.wedges(angle), smoothing)
+        given = None if evened else given
         corners, valid = self.surface.corners, given is not None and dot(given, given) > 1e-20
         if given is not None and np.all(valid):
             return Vertices(corners, self.positions, unit(given), uvs, colors, self.owners)
 
-        wedges = self.wedges(angle)
+        wedges = evened or self.wedges(angle)
         if given is None and uvs is None and colors is None and self.owners is None:
             positions = gather(self.surface.points, wedges.points)
             return Vertices(wedges.faces, positions, wedges.normals, None, None, None)

@@ -40,22 +40,30 @@ def soft_shadow(staging: Staging) -> SoftShadow:
 
 
 def cast_direction(staging: Staging) -> Array:
-    """Toward the first light, as a vector that rises by 1, steepened until the shadow fits the picture."""
+    """Toward the first light, as a vector that rises by 1, but changed as far as the shadow needs to fit.
+
+    It is steepened first. If an overhang's shadow still runs off the picture, it leans toward the eye.
+    """
     camera, settings, up = staging.camera, staging.settings, _up_axis(staging.camera)
-    light = np.array(direction(*settings.light.directions[0] or (0, 0))) @ camera.axes
-    rise, run = np.eye(3)[up], light / max(light[up], 0.3)
-    run[up] = 0
     shot = replace(settings.camera, zoom=1, target=None, view=camera.view)
     whole = frame(staging.layout, replace(settings, camera=shot), camera.up)
-    points = staging.layout.points[:, :: staging.layout.points.shape[1] // 20_000 + 1].T
-    points, inset = np.c_[points, np.ones(len(points))], settings.camera.margin * min(whole.size) / 4
-    short, long = 0.0, 2.0
-    for _ in range(10):
-        share = min((short + long) / 2, 1)
-        low, high = bounds(whole.project(points @ flattening(staging, rise + share * run)[:3].T))[:, :2]
-        fits = low.min() > inset and (whole.size - high).min() > inset
-        short, long = (share, long) if fits else (short, share)
-    return rise + short * run
+    points = staging.layout.points[:, :: staging.layout.points.shape[1] // 5000 + 1].T
+    points, inset = np.c_[points, np.ones(len(points))], settings.camera.margin * min(whole.size) / 3
+
+    def farthest(safe: Array, wanted: Array) -> Array:
+        near, far = 0.0, 2.0
+        for _ in range(10):
+            share = min((near + far) / 2, 1)
+            shadow = points @ flattening(staging, safe + share * (wanted - safe))[:3].T
+            low, high = bounds(whole.project(shadow))[:, :2]
+            fits = low.min() > inset and (whole.size - high).min() > inset
+            near, far = (share, far) if fits else (near, share)
+        return safe + near * (wanted - safe)
+
+    light = np.array(direction(*settings.light.directions[0] or (0, 0))) @ camera.axes
+    light /= max(light[up], 0.3)
+    light[up] = 1
+    return farthest(farthest(camera.axes[2] / camera.axes[2, up], np.eye(3)[up]), light)
 
 
 def flattening(staging: Staging, toward_light: Array) -> Array:

@@ -34,6 +34,29 @@ def find_wedges(surface: Surface, creases: Creases) -> Wedges:
     return Wedges(faces, points, normals)
 
 
+def evened_out(surface: Surface, wedges: Wedges, share: float) -> Wedges | None:
+    """Normals averaged with their neighbours' over about `share` of the mesh; None for too coarse a mesh.
+
+    Only wedges among short faces move, so a flat beside a fine fillet stays flat. The number of rounds
+    is bounded, and on a very fine mesh they reach less far.
+    """
+    reach, faces = 1.5 * share, wedges.faces.T.astype(np.intp, "C")
+    free = np.ones(len(wedges.points), bool)
+    free[faces[:, surface.spans > reach]] = False
+    if free.take(faces).mean() < 0.7:
+        return None
+    rounds = min((reach / np.median(surface.spans)) ** 2 * 2, 40, 6e6 / len(surface.faces))
+    normals = wedges.normals.T.copy()
+    for _ in range(int(np.ceil(rounds))):
+        sums = np.zeros_like(normals)
+        for axis, total in zip(normals, sums, strict=True):
+            of_faces = axis.take(faces).sum(axis=0)
+            for corner in faces:
+                np.add.at(total, corner, of_faces)
+        normals = np.where(free, unit(sums.T).T, normals)
+    return Wedges(wedges.faces, wedges.points, np.ascontiguousarray(normals.T))
+
+
 def _split_at_creases(surface: Surface, sharp: Array) -> tuple[Array, Array]:
     """Most points are one wedge, and keep their number. Those on a crease or a border get new ones."""
     count, point_of = len(surface.points), surface.faces.ravel()

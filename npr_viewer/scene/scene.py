@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -34,6 +35,7 @@ class Scene:
     up: Literal["y", "z"] = "y"
     units: str | None = None  # "um", "mm", "cm", "m", "in" or "ft"
     name: str = "model"
+    sources: tuple[Path, ...] = ()  # every file that was read for it
 
     @cached_property
     def batches(self) -> list[Batch]:

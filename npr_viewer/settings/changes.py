@@ -12,12 +12,21 @@ from npr_viewer.settings.tree import OPTIONS, SPECS, Settings
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """`settings` with other values. A key is dotted, or an option's name; a mapping stands for a section."""
     for name, value in flatten(changes).items():
+        if (uniform := _uniform_name(settings, name)) is not None:
+            name, value = "shader.uniforms", dict(settings.shader.uniforms) | {uniform: value}
         key = full_key(name)
         try:
             settings = _replaced(settings, key, SPECS[key].kind.parse(value))
         except ValueError as error:
             raise SettingsError(f"{name} cannot be {value!r}: {error}") from None
     return settings
+
+
+def _uniform_name(settings: Settings, name: str) -> str | None:
+    """Once there is a shader, a plain word that is not an option is taken for one of its uniforms."""
+    if name.startswith("shader.uniforms."):
+        return name.removeprefix("shader.uniforms.")
+    return name if settings.shader.file and name.isidentifier() and name not in OPTIONS else None
 
 
 def _replaced(group: Any, key: str, value: Any) -> Any:

@@ -228,6 +228,26 @@ class File(Kind):
         return os.fspath(value)
 
 
+class Table(Kind):
+    """Names with values, which stay text until whatever has those names reads them."""
+
+    syntax = "NAME=VALUE[;...]"
+
+    def parse(self, value: Any) -> tuple[tuple[str, str], ...]:
+        pairs = [item.split("=", 1) for item in _items(value, ";")] if isinstance(value, str) else value
+        try:
+            table = dict(pairs)
+        except (TypeError, ValueError):
+            raise ValueError(f"expected {self.syntax}") from None
+        return tuple((name.strip(), ",".join(map(_word, _items(item, "\0")))) for name, item in table.items())
+
+    def dump(self, value: Any) -> Any:
+        return dict(value)
+
+    def text(self, value: Any) -> str:
+        return ";".join(f"{name}={item}" for name, item in value)
+
+
 class Unless(Kind):
     """Another kind, or a word that leaves the setting None."""
 

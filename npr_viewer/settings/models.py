@@ -5,17 +5,8 @@ from npr_viewer.settings.schema import section, setting
 
 # A model's position here is its u_shader.
 MODELS = (
-    "none",
-    "phong",
-    "toon",
-    "cool-warm",
-    "gooch",
-    "cel",
-    "plastic",
-    "gouraud",
-    "warnock",
-    "newell",
-    "metal",
+    *("none", "phong", "toon", "cool-warm", "gooch", "cel", "plastic", "gouraud", "warnock", "newell"),
+    *("metal", "patches", "depth", "normal", "part-id"),
 )
 FLAT_MODELS = ("warnock", "newell")  # these read each face's plane
 MOST_BANDS = 16
@@ -132,3 +123,13 @@ class Metal:
     warm: RGBA = setting([1, 0.99, 0.95], Color(), "multiplies it toward the light")
     streaks: float = setting(13, Number(0, 200), "about how many in a quarter turn")
     contrast: float = setting(0.6, Number(0, 2), "between the darkest streak and the lightest")
+
+
+@section
+class Patches:
+    """The `patches` model: flat pools of colour, as if traced by hand."""
+
+    levels: int = setting(6, Integer(2, MOST_BANDS), "how many tones")
+    flow: float = setting(0.2, UNIT, "how far their edges wander")
+    shadow: RGBA = setting([0.42, 0.3, 0.42], Color(), "multiplies the surface colour in the darkest")
+    light: RGBA = setting("#fff3d6", Color(), "is mixed into the lightest")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from npr_viewer.errors import SettingsError
-from npr_viewer.settings.changes import changed, checked, flatten, full_key
+from npr_viewer.settings.changes import changed, checked, differences
 from npr_viewer.settings.kinds import File, nearest
 from npr_viewer.settings.models import MODELS
 from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
@@ -68,7 +68,7 @@ def _load(path: Path) -> Settings:
         data.pop("about", None)
         base = _preset(str(data.pop("style"))) if "style" in data else DEFAULTS
         settings = changed(base, data)
-        keys = [key for key in map(full_key, flatten(data)) if _names_file(key, settings.get(key))]
+        keys = [key for key, value in differences(settings, base).items() if _names_file(key, value)]
         return changed(settings, {key: path.parent / settings.get(key) for key in keys})
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from None

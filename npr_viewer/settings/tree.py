@@ -5,7 +5,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from npr_viewer.settings import models
+from npr_viewer.settings import media, models
 from npr_viewer.settings.assembly import Assembly
 from npr_viewer.settings.drafting import Drafting
 from npr_viewer.settings.kinds import (
@@ -89,6 +89,8 @@ class Shading:
     wash: float = setting(0, Number(0, 1), "how far surface colours are mixed with white, before shading")
     opacity: float = setting(1, Number(0, 1), "of every surface")
     sheerness: float = setting(0, Number(0, 1), "how much clearer glass is where it faces the eye")
+    saturation: float = setting(1, Number(0, 3), "of surface colours; 0 is grey")
+    smoothing: float = setting(0, Number(0, 0.2), "evens out a scan's normals, over this share of its size")
     fill: bool = setting(True, Switch(), "false leaves surfaces unpainted; they still hide lines")
 
 
@@ -149,6 +151,7 @@ class Shadow:
     """The shadow on the ground."""
 
     kind: str = setting("off", Choice("off", "soft", "cast"), "as under a grey sky, or from the first light")
+    on_model: bool = setting(False, Switch(), "whether the model shades itself, in banded and hatched styles")
     color: RGBA = setting("#1c24408c", Color(), "where it is darkest")
 
 
@@ -169,6 +172,12 @@ class Settings:
     lines: Lines = Lines()
     background: Background = Background()
     shadow: Shadow = Shadow()
+    tone: media.Tone = media.Tone()
+    wash: media.Wash = media.Wash()
+    paper: media.Paper = media.Paper()
+    brush: media.Brush = media.Brush()
+    photo: media.Photo = media.Photo()
+    shader: media.Shader = media.Shader()
     flat: models.Flat = models.Flat()
     phong: models.Phong = models.Phong()
     toon: models.Toon = models.Toon()
@@ -176,6 +185,7 @@ class Settings:
     gooch: models.Gooch = models.Gooch()
     cel: models.Cel = models.Cel()
     plastic: models.Plastic = models.Plastic()
+    patches: models.Patches = models.Patches()
     metal: models.Metal = models.Metal()
     facets: models.Facets = models.Facets()
 

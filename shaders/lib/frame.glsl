@@ -5,6 +5,9 @@ uniform vec2 u_tile_size;   // in samples
 uniform vec4 u_unproject;   // see depth_in_samples
 uniform vec4 u_sphere;      // the model's centre in view space, and its radius
 uniform float u_scale;      // samples to one stage unit, at the depth of the centre
+uniform vec3 u_placement;   // the tile's corner in the picture, and its samples to a pixel
+uniform float u_unit;       // samples to a thousandth of the picture's shorter side
+uniform mat3 u_place_axes;  // the model's axes, with y up, in view space
 uniform bool u_perspective;
 uniform bool u_smooth;      // false under --aa off
 
@@ -37,6 +40,12 @@ float sample_depth(sampler2D depths, ivec2 at) {
 // How much of a sample lies inside an edge that is `inside` samples away from its middle.
 float coverage(float inside) {
     return u_smooth ? clamp(inside + 0.5, 0.0, 1.0) : step(0.0, inside);
+}
+
+// The same for a line whose middle is `away`. It is right for a line thinner than a sample, too.
+float line_coverage(float away, float width) {
+    float covered = min(away + 0.5, 0.5 * width) - max(away - 0.5, -0.5 * width);
+    return u_smooth ? max(covered, 0.0) : float(away < max(0.5 * width, 0.5));
 }
 
 vec4 premultiplied(vec4 color) {

@@ -1,16 +1,22 @@
-// A stroke with round caps and joins, as SVG draws one.
+// A stroke with round caps and joins, as SVG draws one, or as a brush does.
 #include "lib/frame.glsl"
 #include "lines/ink.glsl"
+#ifdef BRUSHED
+#include "lines/brush.glsl"
+#endif
 
 uniform float u_width;
 uniform vec4 u_ink;
 uniform vec2 u_dash; // on and off, in samples; off is 0 for a solid line
 
 flat in vec4 g_line;
-flat in vec2 g_span;
+flat in vec3 g_span;
 
 void main() {
     vec2 offset = gl_FragCoord.xy - g_line.xy;
+#ifdef BRUSHED
+    offset -= stray(gl_FragCoord.xy, u_width);
+#endif
     float t = dot(offset, g_line.zw);
     vec2 inked = vec2(0.0, g_span.x);
     if (u_dash.y > 0.0) { // narrow that to the nearest dash
@@ -18,7 +24,16 @@ void main() {
         float dash = round((arc - 0.5 * u_dash.x) / period) * period - g_span.y;
         inked = vec2(max(dash, 0.0), min(dash + u_dash.x, g_span.x));
     }
-    float away = distance(offset, min(max(t, inked.x), inked.y) * g_line.zw), half_width = 0.5 * u_width;
-    float cover = u_smooth ? min(away + 0.5, half_width) - max(away - 0.5, -half_width) : float(away < max(half_width, 0.5));
-    lay_ink(u_ink, inked.x <= inked.y ? cover : 0.0);
+    t = min(max(t, inked.x), inked.y);
+    offset -= t * g_line.zw;
+    float width = u_width, cover = float(inked.x <= inked.y);
+    vec4 ink = u_ink;
+#ifdef BRUSHED
+    vec2 spine = g_line.xy + t * g_line.zw;
+    float arc = g_span.y + t, whole = abs(g_span.z);
+    width *= pressure(spine, g_span.z < 0.0 ? NOTHING : min(arc, whole - arc), whole, u_width);
+    cover *= wetness(spine, offset, 0.5 * width);
+    if (u_brush_tint > 0.0) ink.rgb = tinted(ink.rgb, u_color, spine, vec2(-g_line.w, g_line.z) * (2.0 + 1.5 * u_unit));
+#endif
+    lay_ink(ink, cover * line_coverage(length(offset), width));
 }

@@ -2,7 +2,6 @@
 #include "lib/frame.glsl"
 
 uniform sampler2D u_darkness;
-uniform vec3 u_placement;
 uniform vec3 u_picture; // its width and height, and how far in the fade reaches
 in vec2 v_uv;
 out vec4 o_color;

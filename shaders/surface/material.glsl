@@ -6,6 +6,7 @@ uniform float u_cutoff;
 flat in vec4 v_part_color;
 #ifdef TEXTURED
 uniform sampler2D u_texture;
+uniform vec2 u_uv_scale;
 in vec2 v_uv;
 #endif
 #ifdef COLORED

@@ -1,5 +1,7 @@
 // The shading models. Vectors are unit vectors in view space, and colours are as displayed.
+#include "lib/color.glsl"
 #include "lib/lights.glsl"
+#include "lib/noise.glsl"
 #include "lib/steps.glsl"
 #include "surface/choice.glsl"
 
@@ -8,10 +10,19 @@ struct Surface {
     vec3 n;        // on the side that is seen
     vec3 v;        // toward the eye
     vec3 color;
+    vec2 uv;
+    vec3 place;    // stays with the surface as the view turns; in bounding radii, with y up
+    float lit;     // 0 in the first light's shadow, under shadow.on_model
+    int part;
     vec2 gouraud;  // Phong's sums, blended from the vertices
     vec3 face;     // the triangle's own normal, the same all over it
-    vec3 anchor;   // the point of the triangle's plane that is nearest the model's centre
+    vec3 middle;   // the point of the triangle's plane that is nearest the model's centre
 };
+
+// The most that n·l counts for in the model's own shadow.
+float shadow_limit(Surface s, int light) {
+    return light == 0 ? mix(-0.1, 1.0, s.lit) : 1.0;
+}
 
 uniform float u_band_breaks[MOST_BANDS];
 uniform float u_band_tones[MOST_BANDS];
@@ -57,7 +68,7 @@ vec3 shade_toon(Surface s) {
     float white = 0.0;
     EACH_LIGHT(i) {
         vec3 l = toward_light(i, s.v);
-        float NoL = dot(s.n, l);
+        float NoL = min(dot(s.n, l), shadow_limit(s, i));
         tone += intensity(i) * toon_tone(NoL);
 #ifndef PLAIN_TOON
         float highlight = u_toon_highlight * soft_step(1.0 - u_toon_highlight_size, dot(s.n, normalize(l + s.v)));
@@ -119,19 +130,19 @@ vec3 facet_color(vec3 color, vec2 sums) {
 
 // Point lights that dim as 1/distance, at full strength on the near side of the bounding sphere.
 vec3 shade_warnock(Surface s) {
-    vec3 v = toward_eye(s.anchor);
+    vec3 v = toward_eye(s.middle);
     vec2 sums = vec2(0.0);
     EACH_LIGHT(i) {
         vec3 light = u_sphere.xyz + toward_light(i, vec3(0.0, 0.0, 1.0)) * u_facets_distance * u_sphere.w;
-        vec3 l = normalize(light - s.anchor);
-        float dimming = (u_facets_distance - 1.0) * u_sphere.w / distance(light, s.anchor);
+        vec3 l = normalize(light - s.middle);
+        float dimming = (u_facets_distance - 1.0) * u_sphere.w / distance(light, s.middle);
         sums += intensity(i) * dimming * vec2(dot0(s.face, l), phong_lobe(s.face, l, v, u_facets_shininess));
     }
     return facet_color(s.color, sums);
 }
 
 vec3 shade_newell(Surface s) {
-    return facet_color(s.color, phong_sums(s.face, toward_eye(s.anchor), u_facets_shininess));
+    return facet_color(s.color, phong_sums(s.face, toward_eye(s.middle), u_facets_shininess));
 }
 
 float streak(float number) {
@@ -152,7 +163,41 @@ vec3 shade_metal(Surface s) {
     return mix(tone * (1.0 + u_metal_contrast * (stripe - 0.5)), vec3(1.0), 0.9 * (1.0 - smoothstep(0.04, 0.13, along)));
 }
 
-vec3 shade(Surface s) {
+// The light, pushed about by noise that lies on the surface, in flat steps that grow warmer as they brighten.
+vec3 shade_patches(Surface s) {
+    vec3 at = s.place * vec3(3.6, 2.2, 3.6);
+    float swirl = noise(at + 1.3 * noise(at * 1.7 + 9.0)) - 0.5, light = 0.0;
+    EACH_LIGHT(i) light += intensity(i) * min(dot(s.n, toward_light(i, s.v)), shadow_limit(s, i) + 0.15);
+    float bounce = 0.3 * smoothstep(0.3, 0.95, dot(s.n, normalize(vec3(0.85, -0.4, 0.25))));
+    float count = float(u_patches_levels - 1), level = count * (0.25 + 0.67 * light + bounce + 1.6 * u_patches_flow * swirl);
+    float tone = clamp((round(level) + soft_step(round(level), level)) / count, 0.0, 1.0);
+    vec3 lit = s.color * mix(u_patches_shadow.rgb, vec3(1.0), min(tone / 0.75, 1.0));
+    return mix(lit, u_patches_light.rgb, max(tone - 0.75, 0.0) * 1.7 * sqrt(luminance(s.color)));
+}
+
+// White at the front of the bounding sphere, and black at its back.
+vec3 shade_depth(Surface s) {
+    return vec3(0.5 + 0.5 * (s.position.z - u_sphere.z) / u_sphere.w);
+}
+
+vec3 shade_normal(Surface s) {
+    return s.n * 0.5 + 0.5;
+}
+
+// Hues a golden angle apart, so that parts with near numbers differ most.
+vec3 shade_part_id(Surface s) {
+    vec2 turn = fract(float(s.part) * vec2(0.618034, 0.414214));
+    return clamp(abs(fract(turn.x + vec3(1.0, 2.0 / 3.0, 1.0 / 3.0)) * 6.0 - 3.0) - 1.0, 0.15, 1.0) * (1.0 - 0.4 * turn.y);
+}
+
+// The normal is taken about the line of sight, so that the sphere's rim stays on the silhouette.
+uniform sampler2D u_matcap;
+vec3 shade_matcap(Surface s) {
+    vec3 right = normalize(vec3(s.v.z, 0.0, -s.v.x));
+    return texture(u_matcap, 0.5 + 0.49 * vec2(dot(s.n, right), -dot(s.n, cross(s.v, right)))).rgb;
+}
+
+vec3 shade_by_model(Surface s) {
     SHADE_BY_MODEL // one line for each name in MODELS: if (u_shader == MODEL_X) return shade_x(s);
     return s.color;
 }

@@ -1,10 +1,11 @@
 #include "lib/parts.glsl"
+#include "surface/facts.glsl"
 #include "surface/material.glsl"
 #include "surface/models.glsl"
+#include "surface/shadowed.glsl"
 
 uniform sampler2D u_planes; // the batch's faces, in the order in which they are drawn
 uniform int u_first_face;
-uniform float u_opacity;    // of every surface
 uniform bool u_blended;     // whether the material's alpha counts
 
 #ifdef PEELED
@@ -14,46 +15,69 @@ uniform sampler2D u_peeled; // the depth of the layer before this one
 
 in vec3 v_position;
 in vec3 v_normal;
+in vec3 v_place;
 in vec4 v_gouraud;
 flat in int v_part;
 layout(location = 0) out vec4 o_color;
-#ifdef FACTS
-layout(location = 1) out vec4 o_facts; // the normal, and the part's row in the table of parts
-#endif
 
-void find_plane(inout Surface s) {
+vec3 shade(Surface s); // with CUSTOM, the user's file follows this one
+
+Surface this_surface(vec3 color) {
+    // The side that is seen comes from the triangle as drawn, so winding and mirroring cannot mislead.
+    bool front = dot(cross(dFdy(v_position), dFdx(v_position)), v_normal) >= 0.0;
+    Surface s;
+    s.position = s.middle = v_position;
+    s.n = s.face = normalize(front ? v_normal : -v_normal);
+    s.v = toward_eye(v_position);
+#ifdef TINTED
+    color = mix(saturated(color, u_shading_saturation), vec3(1.0), u_shading_wash);
+#endif
+    s.color = color;
+    s.place = v_place / u_sphere.w;
+    s.lit = reached(v_position, s.n);
+    s.part = v_part;
+    s.gouraud = front ? v_gouraud.xy : v_gouraud.zw;
+    s.uv = vec2(0.0);
+#ifdef TEXTURED
+    s.uv = v_uv / u_uv_scale;
+#endif
 #ifdef PLANES
     vec4 plane = table(u_planes, u_first_face + gl_PrimitiveID);
     mat3x4 matrix = part_matrix(v_part);
     vec3 on_plane = (u_view * vec4(vec4(-plane.w * plane.xyz, 1.0) * matrix, 1.0)).xyz;
     vec3 n = mat3(u_view) * place_normal(matrix, plane.xyz);
     s.face = dot(n, toward_eye(on_plane)) < 0.0 ? -n : n;
-    s.anchor = u_sphere.xyz + n * dot(n, on_plane - u_sphere.xyz);
+    s.middle = u_sphere.xyz + n * dot(n, on_plane - u_sphere.xyz);
 #endif
+    return s;
+}
+
+// What hatching and stipple go by. The light wraps a little past the terminator, so that form shows there too.
+float darkness(Surface s) {
+    float light = 0.0;
+    EACH_LIGHT(i) light += intensity(i) * clamp(min(dot(s.n, toward_light(i, s.v)), shadow_limit(s, i)) * 0.75 + 0.25, 0.0, 1.0);
+    return 1.0 - light * mix(1.0, luminance(s.color), u_tone_albedo);
 }
 
 void main() {
-    // The side that is seen comes from the triangle as drawn, so winding and mirroring cannot mislead.
-    vec3 seen = cross(dFdy(v_position), dFdx(v_position));
-    bool front = dot(seen, v_normal) >= 0.0;
-    vec3 n = normalize(front ? v_normal : -v_normal);
     vec4 color = material();
-    vec3 paint = mix(color.rgb, vec3(1.0), u_shading_wash);
-    Surface s = Surface(v_position, n, toward_eye(v_position), paint, front ? v_gouraud.xy : v_gouraud.zw, n, v_position);
-    find_plane(s);
-
+    Surface s = this_surface(color.rgb);
+#if defined(CUSTOM)
     vec3 shaded = clamp(shade(s), 0.0, 1.0);
+#elif defined(MATCAP)
+    vec3 shaded = shade_matcap(s);
+#else
+    vec3 shaded = clamp(shade_by_model(s), 0.0, 1.0);
+#endif
 #ifdef NORMAL_OUTLINE
     float ink = 1.0 - soft_step(u_outline_threshold, dot(s.n, s.v));
     shaded = mix(shaded, u_outline_color.rgb, ink * u_outline_color.a);
 #endif
     o_color = vec4(shaded, 1.0);
-#ifdef FACTS
-    o_facts = vec4(n * 0.5 + 0.5, float(v_part % 65535) / 65535.0);
-#endif
+    record(s.n, v_part, v_place, darkness(s));
 #ifdef PEELED
     ivec2 at = ivec2(gl_FragCoord.xy);
-    float alpha = u_opacity * v_part_color.a * (u_blended ? color.a : 1.0);
+    float alpha = u_shading_opacity * v_part_color.a * (u_blended ? color.a : 1.0);
     alpha *= 1.0 - u_shading_sheerness * sqrt(abs(dot(s.n, s.v)));
     float slack = 3e-7; // a few steps of the depth buffer
     if (gl_FragCoord.z <= texelFetch(u_peeled, at, 0).r + slack || alpha < 0.002) discard;

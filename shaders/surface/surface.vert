@@ -10,6 +10,7 @@ in vec3 in_position;
 in vec3 in_normal;
 out vec3 v_position; // in view space
 out vec3 v_normal;
+out vec3 v_place;    // as the part is turned, but not moved
 out vec4 v_gouraud;  // Phong's sums for the side that v_normal is on, and for the other
 flat out vec4 v_part_color;
 flat out int v_part;
@@ -38,6 +39,7 @@ void main() {
     gl_Position = drawn ? u_projection * position : vec4(2.0, 2.0, 2.0, 1.0);
     v_position = position.xyz;
     v_normal = mat3(u_view) * place_normal(matrix, in_normal);
+    v_place = mat3(u_view) * (vec4(in_position, 0.0) * matrix) * u_place_axes;
     v_gouraud = vec4(0.0);
     if (u_shader == MODEL_GOURAUD) {
         vec3 v = toward_eye(v_position);

@@ -1,0 +1,76 @@
+"""A user's shading function: its source, its errors and its uniforms."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import moderngl
+
+from npr_viewer.errors import SettingsError
+from npr_viewer.settings.kinds import Color, Integer, Number, Numbers, Switch, nearest
+from npr_viewer.settings.media import Shader
+
+FIRST_LINE = 100_000  # the user's lines are numbered from here, which tells them apart in any driver's log
+
+
+def read_shader(path: str) -> str:
+    """The text that follows surface.frag, with its comments and any #version blanked."""
+    try:
+        text = Path(path).read_text("utf-8-sig", "replace")
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from None
+    code = re.sub(
+        r"//[^\n]*|/\*.*?\*/|#\s*version[^\n]*", lambda m: " " + "\n" * m[0].count("\n"), text, flags=re.S
+    )
+    if not re.search(r"\bvec3\s+shade\s*\(", code):
+        raise SettingsError(f"{path}: a shader must define `vec3 shade(Surface s)`")
+    return f"#line {FIRST_LINE + 1}\n{code}\n"
+
+
+def compile_error(path: str, log: str) -> SettingsError:
+    """The first error. Mesa writes 0:12(3): error: …, NVIDIA 0(12) : error …, and others ERROR: 0:12: …"""
+    for line in log.splitlines():
+        found = re.search(r"\d+[:(](1\d{5})\)?(?:\(\d+\))?\s*:\s*(.*)", line)
+        if found and "error" in line.lower():
+            return SettingsError(f"{path}:{int(found[1]) - FIRST_LINE}: {found[2].strip()}")
+    errors = [line.strip() for line in log.splitlines() if re.search("error", line)]
+    return SettingsError(f"{path}: {errors[0] if errors else ' '.join(log.split())}")
+
+
+def user_uniforms(
+    shader: Shader, code: str, defaults: dict[str, tuple[moderngl.Uniform, Any]]
+) -> dict[str, Any]:
+    """A value for each of the user's uniforms: the one that is set, else the one that the shader gives."""
+    declared = re.findall(
+        r"(\w+)\s*(?:\[[^]]*\])?\s*(?:=|,|;)", " ".join(re.findall(r"\buniform\b[^;]*;", code))
+    )
+    values = {name: default for name, (_, default) in defaults.items() if name in declared}
+    if samplers := re.findall(r"\buniform\s+\w*sampler\w+\s+(\w+)", code):
+        raise SettingsError(
+            f"{shader.file}: {samplers[0]} cannot be set: give one image as --matcap, and read u_matcap"
+        )
+    for name, text in shader.uniforms:
+        if name not in declared:
+            hint = nearest(name, declared) if declared else "it declares none"
+            raise SettingsError(f"{name!r} is neither a setting nor a uniform of {shader.file}: {hint}")
+        if name in defaults:
+            try:
+                values[name] = _parse(text, defaults[name][0])
+            except ValueError as error:
+                raise SettingsError(f"{name} cannot be {text!r}: {error}") from None
+    return values
+
+
+def _parse(text: str, uniform: moderngl.Uniform) -> Any:
+    size, count, whole = uniform.dimension, uniform.array_length, uniform.fmt[-1] in "iI"  # type: ignore[attr-defined]
+    if size * count == 1 and text.lower() in ("true", "false"):
+        return Switch().parse(text)
+    if size in (3, 4) and count == 1 and not whole and re.match(r"[#a-zA-Z]", text):
+        return Color().parse(text)[:size]
+    total = size * count
+    numbers = Numbers(
+        f"{total} numbers" if total > 1 else "a number", total, total, Integer() if whole else Number()
+    )
+    values = numbers.parse(text)
+    rows = [values[start] if size == 1 else values[start : start + size] for start in range(0, total, size)]
+    return rows[0] if count == 1 else rows

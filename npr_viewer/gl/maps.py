@@ -1,0 +1,70 @@
+"""The surface pass's buffers as arrays, for compositing and for training data."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from npr_viewer.gl.backdrop import draw_backdrop
+from npr_viewer.gl.edges import edge_map
+from npr_viewer.gl.glass import draw_glass
+from npr_viewer.gl.renderer import Renderer
+from npr_viewer.gl.surface import draw_surfaces
+from npr_viewer.scene.arrays import Array, unit
+from npr_viewer.scene.staging import Staging
+from npr_viewer.settings.changes import changed
+
+
+@dataclass(frozen=True, eq=False)
+class Maps:
+    """One sample at the middle of each pixel of the picture, with rows from the top.
+
+    Lengths are in the file's units. The camera looks down −z, with x to the right and y up.
+    """
+
+    depth: Array  # float32 (height, width): along the line of sight; inf where there is no surface
+    normals: Array  # float32 (height, width, 3), in the camera's axes; zero where there is no surface
+    parts: Array  # int32 (height, width): an index into `scene.parts`, or −1
+    edges: Array  # bool (height, width): an edge runs along the pixel's right or lower side
+    view: Array  # (4, 4): from the file's coordinates to the camera's, for column vectors
+    projection: Array  # (4, 4): from the camera's coordinates to OpenGL's clip space, with y up
+
+
+def read_maps(renderer: Renderer, staging: Staging) -> Maps:
+    plain = {
+        "aa": "off",
+        "outline": "edges",
+        "shading.fill": False,
+        "shadow.kind": "off",
+        "background.grid": 0,
+    }
+    staging = replace(staging, settings=changed(staging.settings, plain))
+    camera, (width, height) = staging.camera, staging.camera.size
+    stage_unit = 1 / staging.layout.from_file[0, 0]
+    to_stage = np.diag([1 / stage_unit] * 3 + [1])
+    maps = Maps(
+        np.empty((height, width), np.float32),
+        np.empty((height, width, 3), np.float32),
+        np.empty((height, width), np.int32),
+        np.empty((height, width), bool),
+        np.diag([stage_unit] * 3 + [1]) @ camera.view_matrix @ staging.layout.from_file,
+        np.diag([1, -1, 1, 1])
+        @ camera.projection(0, 0, width, height)
+        @ to_stage
+        * (stage_unit if camera.fov else 1),
+    )
+    near, far = camera.depth_range
+    for tile, (x, y, w, h), region in renderer.tiles(staging, (draw_backdrop, draw_surfaces, draw_glass)):
+        here = np.s_[y : y + h, x : x + w]
+        raw = tile.targets.framebuffer(depth="surface").read(region, 1, attachment=-1, dtype="f4")
+        z = np.frombuffer(raw, np.float32).reshape(h, w).astype(float)
+        distance = near * far / (far - z * (far - near)) if camera.fov else near + z * (far - near)
+        facts = np.frombuffer(
+            tile.targets.framebuffer("facts").read(region, 4, dtype="nu2"), np.uint16
+        ).reshape(h, w, 4)
+        maps.depth[here] = np.where(z < 1, distance * stage_unit, np.inf)
+        maps.normals[here] = unit(facts[..., :3] / np.float32(65535 / 2) - 1) * (z < 1)[..., None]
+        maps.parts[here] = np.where(
+            z < 1, tile.shot.buffers.part_of_row.take(facts[..., 3] - 1, mode="clip"), -1
+        )
+        maps.edges[here] = edge_map(tile, region).any(axis=2)
+    return maps

@@ -1,0 +1,38 @@
+"""The wash pass and the paper pass, each over the whole of the colour "picture"."""
+
+import moderngl
+
+from npr_viewer.gl import noise
+from npr_viewer.gl.frame import Shot, Tile
+
+SPREAD = 5  # the deviation of the blur that darkens and bleeds edges, in thousandths of the shorter side
+
+
+def reach(shot: Shot) -> float:
+    """In samples."""
+    wash = shot.settings.wash
+    return (2.5 * SPREAD + 1.6 * wash.wobble + 6) * shot.unit + 4 if wash.wet else 0
+
+
+def draw_wash(tile: Tile) -> None:
+    shot, targets = tile.shot, tile.targets
+    if not shot.settings.wash.wet:
+        return
+    source, deviation = targets.color("picture"), SPREAD * shot.unit
+    for name, shrink, spread in (("smeared", 2, (deviation, 0)), ("blurred", 1, (0, deviation / 2))):
+        targets.color(name, (-(-targets.size[0] // 2), -(-targets.size[1] // 2)))
+        targets.draw_into(name)
+        tile.cover(
+            "post/blur.frag", {"TAPS": 7}, u_source=source, u_deviation=spread, u_shrink=(shrink, shrink)
+        )
+        source = targets.color(name)
+    tile.repaint("post/wash.frag", u_blurred=source, u_sheet=_sheet(shot))
+
+
+def draw_paper(tile: Tile) -> None:
+    if tile.shot.settings.paper.shows:
+        tile.repaint("post/paper.frag", u_sheet=_sheet(tile.shot))
+
+
+def _sheet(shot: Shot) -> moderngl.Texture:
+    return shot.programs.generated(noise.sheet, shot.settings.paper.seed)

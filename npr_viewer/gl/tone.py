@@ -1,0 +1,65 @@
+"""The tone pass: hatching or stipple on the colour "picture", and the same marks as paths."""
+
+import numpy as np
+
+from npr_viewer.drawing.page import Layer, Strokes
+from npr_viewer.gl import noise
+from npr_viewer.gl.frame import Rect, Tile
+from npr_viewer.gl.strokes import draw_strokes
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.polylines import Polylines
+
+DOT_SIZES = 5  # a dot grows through these as the tone darkens, so it does not pop in
+
+
+def draw_tone(tile: Tile) -> None:
+    tone = tile.shot.settings.tone
+    if tone.marks == "hatch":
+        tile.repaint("post/hatch.frag", tile.marked_rect)
+    elif tone.marks == "dots":
+        middles, shares = _dots(tile, tile.marked_rect)
+        sizes = np.ceil(shares * DOT_SIZES) / DOT_SIZES
+        dots = [_marks(tile, _as_dots(middles[sizes == size]), size**0.5) for size in np.unique(sizes)]
+        draw_strokes(tile, [Layer("tone", tuple(dots))])
+
+
+def traced_marks(tile: Tile, region: Rect) -> Strokes:
+    """The marks in a region of the tile, as one pen draws them."""
+    if tile.shot.settings.tone.marks == "dots":
+        middles, shares = _dots(tile, region)
+        return _marks(tile, _as_dots(middles[shares > 0.4]))
+    from contourpy import contour_generator
+
+    from npr_viewer.drawing.chains import simplify
+    from npr_viewer.drawing.curves import Curves
+
+    distances = tile.measure("post/hatch.frag", region, 4, "f4", {"TRACED": True})
+    lines: list[Array] = []
+    for layer in range(3):
+        found = contour_generator(z=np.ma.masked_greater(distances[..., layer], 2)).lines(0)
+        lines += [
+            tile.to_picture(np.add(line, (region.x + 0.5, region.y + 0.5))) for line in found if len(line) > 3
+        ]
+    traced = Polylines.of(lines)
+    return _marks(
+        tile,
+        simplify(Curves(traced.points, traced.starts, np.zeros(len(traced), int)), 0.25) if lines else traced,
+    )
+
+
+def _dots(tile: Tile, region: Rect) -> tuple[Array, Array]:
+    """Their middles in the picture, and their shares of the full area."""
+    ranks = tile.shot.programs.generated(noise.ranks, tile.shot.settings.paper.seed)
+    found = tile.measure("post/dots.frag", region, 4, u_ranks=ranks)
+    rows, columns = np.nonzero(found[..., 2])
+    values = found[rows, columns] / 255
+    return tile.to_picture(np.column_stack([columns, rows]) + region[:2] + values[:, :2]), values[:, 2]
+
+
+def _as_dots(middles: Array) -> Polylines:
+    return Polylines(middles.repeat(2, axis=0), np.arange(0, 2 * len(middles) + 1, 2))
+
+
+def _marks(tile: Tile, lines: Polylines, share: float = 1) -> Strokes:
+    tone = tile.shot.settings.tone
+    return Strokes(lines, tone.color, share * tone.size * tile.shot.unit / tile.shot.samples)

@@ -1,0 +1,89 @@
+"""The media that styles drawn by hand are made of."""
+
+from npr_viewer.settings.kinds import RGBA, Choice, Color, File, Integer, Number, Switch, Table, Unless
+from npr_viewer.settings.schema import section, setting
+
+UNIT = Number(0, 1)
+
+
+@section
+class Tone:
+    """Marks on the surface that build up its tone. Lengths are in thousandths of the shorter side."""
+
+    marks: str = setting("none", Choice("none", "hatch", "dots"), "strokes in up to three layers, or stipple")
+    color: RGBA = setting("#141414", Color(), "of the marks")
+    size: float = setting(1.3, Number(0.2, 20), "a stroke's width, or a dot's")
+    spacing: float = setting(5.2, Number(2, 100), "between the strokes of a full layer")
+    start: float = setting(0.15, Number(0, 0.95), "tones lighter than this get no marks")
+    strength: float = setting(1, Number(0, 4), "how dark the darkest tone is")
+    albedo: float = setting(0.7, UNIT, "how far the surface's own colour counts, beside the light")
+    waver: float = setting(0.3, Number(0, 2), "how unsteady the strokes are")
+
+
+@section
+class Wash:
+    """Paint in water (Bousseau et al. 2006). Lengths are in thousandths of the shorter side."""
+
+    wet: bool = setting(False, Switch(), "turn the shading into washes")
+    edges: float = setting(1, Number(0, 4), "how much pigment gathers at a wash's edge")
+    turbulence: float = setting(0.5, Number(0, 2), "how unevenly pigment lies")
+    wobble: float = setting(3, Number(0, 20), "how far edges wander")
+    bleed: float = setting(0.3, UNIT, "how much of the edges runs into wet paper")
+    saturation: float = setting(1, Number(0, 2), "0 gives ink washes")
+
+
+@section
+class Paper:
+    """The sheet's texture. Its colour is background.color."""
+
+    relief: float = setting(0, UNIT, "how much its bumps and fibres show")
+    grain: float = setting(0, UNIT, "how much pigment clings to the bumps")
+    fibres: float = setting(0, UNIT, "long fibres, as in rice paper")
+    seed: int = setting(0, Integer(0, 2**31), "for the paper, and for dots")
+
+    @property
+    def shows(self) -> bool:
+        return bool(self.relief or self.grain or self.fibres)
+
+
+@section
+class Brush:
+    """What draws the `lines` outline in a picture. Vector files get plain strokes."""
+
+    taper: float = setting(0, Number(0, 100), "how far from its ends a line narrows, in line widths")
+    swell: float = setting(0, UNIT, "how much its width varies")
+    dry: float = setting(0, UNIT, "how much the ink runs out")
+    repeats: int = setting(1, Integer(1, 6), "how many times each line is drawn")
+    search: float = setting(0, Number(0, 20), "how far repeats stray, in line widths")
+    tint: float = setting(0, UNIT, "how far the ink takes the surface's colour")
+
+    @property
+    def is_pen(self) -> bool:
+        """Whether it draws an even line."""
+        return not (self.taper or self.swell or self.dry or self.search or self.tint)
+
+
+@section
+class Photo:
+    """How `filter` reads a photograph. Lengths are in thousandths of the shorter side."""
+
+    accepted: bool = setting(False, Switch(), "whether the style works without geometry")
+    flatten: float = setting(7, Number(0, 20), "the radius of the filter that makes flat regions")
+    levels: int = setting(0, Integer(0, 32), "steps of lightness; 0 leaves it smooth")
+    saturation: float = setting(1.15, Number(0, 3), "of the colours")
+    lighten: float = setting(0, UNIT, "how far the colours are mixed with white")
+    lines: str = setting(
+        "flow", Choice("flow", "sobel", "none"), "differences of Gaussians along the flow, or Sobel"
+    )
+    detail: float = setting(0.5, UNIT, "how faint a contrast still draws a line")
+
+
+@section
+class Shader:
+    """A user's shading function, or a matcap. Either replaces shading.model."""
+
+    file: str | None = setting("none", Unless("none", File()), "GLSL with `vec3 shade(Surface s)`", "shader")
+    matcap: str | None = setting("none", Unless("none", File()), "a picture of a lit sphere", "matcap")
+    uniforms: tuple[tuple[str, str], ...] = setting(
+        {}, Table(), "the shader's own; also as `--set NAME=VALUE`"
+    )

@@ -1,0 +1,25 @@
+// A photograph in the place of the surface pass: a sheet that faces the eye.
+#include "lib/color.glsl"
+#include "lib/steps.glsl"
+#include "surface/facts.glsl"
+
+uniform sampler2D u_source;
+uniform vec2 u_picture_size;
+uniform float u_paint;
+layout(location = 0) out vec4 o_color;
+
+void main() {
+    vec2 at = gl_FragCoord.xy / u_placement.z + u_placement.xy;
+    vec3 color = texture(u_source, at / u_picture_size).rgb;
+    float light = luminance(color), darkness = 1.0 - light;
+    if (u_photo_levels > 0) {
+        float level = light * float(u_photo_levels), nearest = round(level);
+        float stepped = (nearest - 0.5 + soft_step(nearest, level)) / float(u_photo_levels);
+        color += clamp(stepped, 0.04, 1.0) - light;
+    }
+    color = mix(saturated(color, u_photo_saturation), vec3(1.0), u_photo_lighten * (1.0 - darkness * darkness * 0.6));
+    vec3 paper = u_background_color.rgb + 1.0 - u_background_color.a;
+    color = mix(paper, color * (u_wash_wet ? paper : vec3(1.0)), u_paint);
+    o_color = vec4(color, 1.0);
+    record(vec3(0.0, 0.0, 1.0), 0, vec3(at.x, -at.y, 0.0) * u_placement.z / u_scale, darkness);
+}

@@ -1,0 +1,27 @@
+// What the passes that put marks on a surface read.
+#include "lib/frame.glsl"
+
+uniform sampler2D u_depth;
+uniform sampler2D u_facts;
+uniform sampler2D u_places;
+
+struct Spot {
+    vec3 place;
+    vec3 normal;  // in the axes of `place`
+    mat2x3 steps; // how `place` changes for one sample right, and for one down
+    float facing; // n·v
+    float tone;   // 0 for no marks, 1 for the most
+};
+
+Spot spot_at(ivec2 at) {
+    vec4 place = texelFetch(u_places, at, 0);
+    vec3 n = normalize(texelFetch(u_facts, at, 0).xyz * 2.0 - 1.0);
+    // The ray through this sample, scaled to depth 1, and the tangent plane that it meets.
+    vec2 clip = (vec2(at) + 0.5) / u_tile_size * 2.0 - 1.0;
+    vec3 ray = vec3(u_perspective ? (clip + u_projection[2].xy) / vec2(u_projection[0].x, u_projection[1].y) : vec2(0.0), -1.0);
+    float facing = max(-dot(n, ray), 0.05);
+    float depth = sample_depth(u_depth, at), further = u_perspective && depth < NOTHING ? 1.0 - depth / u_scale / u_sphere.z : 1.0;
+    vec3 right = vec3(1.0, 0.0, 0.0) + ray * n.x / facing, down = vec3(0.0, -1.0, 0.0) - ray * n.y / facing;
+    float tone = u_tone_strength * (place.w - u_tone_start) / (1.0 - u_tone_start);
+    return Spot(place.xyz, n * u_place_axes, mat2x3(right * u_place_axes, down * u_place_axes) * (further / u_scale), facing, tone);
+}

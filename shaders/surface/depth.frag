@@ -1,0 +1,6 @@
+// Depth alone, as the first light sees it.
+#include "surface/material.glsl"
+
+void main() {
+    material();
+}
