@@ -22,7 +22,7 @@ def chain(segments: Curves) -> Curves:
     segments = Curves.of_segments(segments.points[nodes[keep]], segments.kinds[keep])
     tips = np.arange(len(node))
     other = np.bincount(node, tips)[node].astype(np.intp) - tips
-    return _follow(segments, np.where(np.bincount(node)[node] == 2, other, -1))
+    return follow(segments, np.where(np.bincount(node)[node] == 2, other, -1))
 
 
 def join(curves: Curves, reach: Array | float, sharpest: float = -1) -> Curves:
@@ -53,7 +53,7 @@ def join(curves: Curves, reach: Array | float, sharpest: float = -1) -> Curves:
     for one, other in zip(a[order].tolist(), b[order].tolist(), strict=True):
         if partners[one] < 0 and partners[other] < 0:
             partners[one], partners[other] = other, one
-    return _follow(curves, np.array(partners))
+    return follow(curves, np.array(partners))
 
 
 def near_pairs(points: Array, reach: float) -> tuple[Array, Array]:
@@ -69,7 +69,7 @@ def near_pairs(points: Array, reach: float) -> tuple[Array, Array]:
     return np.tile(order, 2).repeat(counts), order[spans.ranges(starts, counts)]
 
 
-def _follow(curves: Curves, partners: Array) -> Curves:
+def follow(curves: Curves, partners: Array) -> Curves:
     """Tip 2i starts line i and tip 2i + 1 ends it. `partners` has the tip that each joins, or −1."""
     if not (partners >= 0).any():
         return curves
@@ -87,7 +87,7 @@ def _follow(curves: Curves, partners: Array) -> Curves:
 
     entry = np.array(entries)
     line, way = entry >> 1, 1 - 2 * (entry & 1)
-    counts, lasts = curves.counts[line], np.append(firsts[1:], len(entry)) - 1
+    counts, lasts = curves.counts[line], np.array([*firsts[1:], len(entry)]) - 1
     steps = spans.ranges(np.zeros_like(counts), counts)
     index = curves.tips.ravel()[entry].repeat(counts) + way.repeat(counts) * steps
     ends = np.cumsum(counts)

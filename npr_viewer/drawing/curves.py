@@ -129,6 +129,13 @@ class Curves(Polylines):
         number, total = spans.ranges(np.zeros_like(counts), counts), counts.repeat(counts)
         return np.stack([number / total, (number + 1) / total], axis=1) + self.links.repeat(counts)[:, None]
 
+    def beside(self, distance: float) -> Array:
+        """(n, 2, columns): the segments, moved to their right."""
+        ends = self.segments().points.reshape(-1, 2, self.points.shape[1])
+        x, y = (ends[:, 1, :2] - ends[:, 0, :2]).T
+        ends[..., :2] += (np.stack([-y, x]) * distance / np.maximum(np.hypot(x, y), 1e-12)).T[:, None]
+        return ends
+
     def segments(self) -> "Curves":
         ends = self.points[np.stack([self.links, self.links + 1], axis=1)]
         return Curves.of_segments(ends, self.kinds.repeat(self.counts - 1))

@@ -7,6 +7,7 @@ import numpy as np
 from npr_viewer.scene.arrays import CHUNK, Array, bounds, dot, unit
 
 TOUCH = 2e-5  # on the stage: a triangle must reach this far to both sides of another to cut it
+STEP = CHUNK // 4  # pairs of nodes that are opened at a time
 GLANCING = np.cos(np.radians(20))  # surfaces that cross at a smaller angle lie on each other
 
 
@@ -27,27 +28,33 @@ def _overlapping(corners: Array, pieces: Array) -> Iterator[Array]:
     a, b, c = corners.transpose(1, 0, 2)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     order = np.argsort(pieces.astype(np.int64) << 30 | _along_curve((low + high) / 2))
-    # A node is its box and its range of pieces, with the far sides negated: a parent is its children's minimum.
-    number = np.cumsum(np.diff(pieces[order], prepend=0) != 0)
-    levels = [
-        np.vstack([low[order].T + TOUCH / 2, TOUCH / 2 - high[order].T, number, -number], dtype=np.float32)
-    ]
-    while levels[-1].shape[1] > 1:
-        if levels[-1].shape[1] % 2:
-            levels[-1] = np.hstack([levels[-1], np.full((8, 1), np.inf, np.float32)])
-        levels.append(np.minimum(levels[-1][:, ::2], levels[-1][:, 1::2]))
+    # A node is its box, its least piece and its greatest. With the far sides negated, a parent is its
+    # children's minimum, and two nodes meet where one's row is less than the other's mirrored row.
+    number = np.cumsum(np.diff(pieces[order], prepend=0) != 0)[:, None]
+    nodes = np.hstack([low[order] + TOUCH / 2, number, TOUCH / 2 - high[order], -number], dtype=np.float32)
+    levels = []
+    while len(nodes) > 1:
+        if len(nodes) % 2:
+            nodes = np.vstack([nodes, np.full(8, np.inf, np.float32)])
+        mirrored = -np.roll(nodes, 4, axis=1)
+        mirrored[:, 7] = np.inf  # pieces are in order, so only the first node's can be the lesser
+        levels.append((nodes.reshape(-1, 16), mirrored.reshape(-1, 16)))
+        nodes = np.minimum(nodes[::2], nodes[1::2])
 
-    stack = [(len(levels) - 1, np.zeros((2, 1), np.intp))]
+    stack = [(len(levels), np.zeros((2, 1), np.intp))]
     while stack:
-        level, pairs = stack.pop()
+        level, (one, other) = stack.pop()
         if level == 0:
-            yield order[pairs]
+            yield order[np.stack([one, other])]
             continue
-        pairs = (2 * pairs[:, None] + np.array([[0, 0, 1, 1], [0, 1, 0, 1]])[..., None]).reshape(2, -1)
-        one, other = (levels[level - 1].take(nodes, axis=1) for nodes in pairs)
-        meet = np.maximum(one[:3] + other[3:6], other[:3] + one[3:6]).max(axis=0) < 0
-        pairs = pairs[:, meet & (one[6] + other[7] < 0) & (pairs[0] <= pairs[1])]
-        stack += [(level - 1, pairs[:, start : start + CHUNK]) for start in range(0, pairs.shape[1], CHUNK)]
+        own, mirrored = levels[level - 1][0].take(one, axis=0), levels[level - 1][1].take(other, axis=0)
+        across = np.roll(mirrored, 8, axis=1)
+        found = []
+        for swap, rows in enumerate((mirrored, across)):
+            meet = np.flatnonzero((own < rows).view(np.uint64) == 0x0101010101010101)
+            found.append([2 * one[meet >> 1] + (meet & 1), 2 * other[meet >> 1] + (meet & 1 ^ swap)])
+        pairs = np.hstack(found)
+        stack += [(level - 1, pairs[:, start : start + STEP]) for start in range(0, pairs.shape[1], STEP)]
 
 
 def _along_curve(points: Array) -> Array:

@@ -44,3 +44,14 @@ def isolines(faces: Array, values: Array) -> Isolines:
     above, below = corners[..., 0], corners[..., 1]
     high, low = values[above].astype(float), values[below]
     return Isolines(crossed, above, below, high / (high - low))
+
+
+def lattice(steps: int) -> tuple[Array, Array]:
+    """A triangle divided evenly: its points as (n, 3) weights of the corners, and its small triangles."""
+    row, column = np.tril_indices(steps + 1)
+    weights = np.column_stack([steps - row, row - column, column]) / steps
+    top = np.flatnonzero(row < steps)
+    below = top + row[top] + 1
+    return weights, np.vstack(
+        [np.c_[top, below, below + 1], np.c_[top, below + 1, top + 1][column[top] < row[top]]]
+    )

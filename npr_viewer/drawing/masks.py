@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from npr_viewer.drawing.isolines import isolines
+from npr_viewer.drawing.isolines import isolines, lattice
 from npr_viewer.drawing.placing import kept
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.batch import Batch
@@ -49,7 +49,7 @@ def _masked_faces(mesh: Mesh) -> Array:
 
 def _carve(mesh: Mesh, masked: Array, steps: int) -> Mesh | None:
     """None if nothing is cut away."""
-    weights, small = _lattice(steps)
+    weights, small = lattice(steps)
     corners, materials = mesh.faces[masked], _materials(mesh)
     excess = np.empty((len(masked), len(weights)))
     for index, material in enumerate(mesh.materials):
@@ -74,17 +74,6 @@ def _carve(mesh: Mesh, masked: Array, steps: int) -> Mesh | None:
             np.int32
         ),
         face_materials=np.append(np.delete(materials, masked), materials[sources]),
-    )
-
-
-def _lattice(steps: int) -> tuple[Array, Array]:
-    """A triangle divided evenly: its points as (n, 3) weights of the corners, and its small triangles."""
-    row, column = np.tril_indices(steps + 1)
-    weights = np.column_stack([steps - row, row - column, column]) / steps
-    top = np.flatnonzero(row < steps)
-    below = top + row[top] + 1
-    return weights, np.vstack(
-        [np.c_[top, below, below + 1], np.c_[top, below + 1, top + 1][column[top] < row[top]]]
     )
 
 

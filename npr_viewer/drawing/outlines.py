@@ -20,14 +20,10 @@ def class_outlines(lines: Curves, solids: Occluders, profiles: bool, contact: fl
     """
     if len(lines) == 0 or not (profiles or contact):
         return lines
-    ends = lines.segments().points.reshape(-1, 2, 3)
-    step = ends[:, 1] - ends[:, 0]
-    side = (step[:, [1, 0, 2]] * (1, -1, 0) / np.maximum(np.hypot(*step.T[:2]), 1e-12)[:, None])[:, None]
     hard = lines.kinds[lines.owners[lines.links]] != Kind.SMOOTH
-    far, near = np.flatnonzero(np.full(len(ends), profiles)), np.flatnonzero(hard & (contact > 0))
-    beyond, behind = ends * (1, 1, 0) + (0, 0, solids.far), ends + np.array([0, 0, contact])
-    sets = [(beyond + way * BESIDE * side)[far] for way in (1, -1)]
-    sets += [(behind + way * CLOSE * side)[near] for way in (1, -1)]
+    far, near = np.flatnonzero(np.full(len(hard), profiles)), np.flatnonzero(hard & (contact > 0))
+    sets = [lines.beside(way * BESIDE)[far] * (1, 1, 0) + (0, 0, solids.far) for way in (1, -1)]
+    sets += [lines.beside(way * CLOSE)[near] + (0, 0, contact) for way in (1, -1)]
     probes = Curves.of_segments(np.concatenate(sets), 0)
     clear = spans.without(probes.tips.astype(float), solids.hidden(probes))
     number = (clear[:, :1] // 2).astype(np.intp)

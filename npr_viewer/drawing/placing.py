@@ -92,8 +92,9 @@ def place_points(layout: Layout, batch: Batch, points: Array, owners: Array) -> 
 
 
 def place_rows(layout: Layout, points: Array, parts: Array) -> Array:
-    """Points that each lie on one part."""
-    return _transform(layout.matrices[:, None, :3], points, parts)
+    """(..., n, 3) points that lie on the n `parts`."""
+    owners = np.broadcast_to(parts, points.shape[:-1]).ravel()
+    return _transform(layout.matrices[:, None, :3], points.reshape(-1, 3), owners).reshape(points.shape)
 
 
 def place_normals(layout: Layout, batch: Batch, normals: Array, owners: Array) -> Array:

@@ -15,6 +15,7 @@ from npr_viewer.scene.contours import local_eyes
 from npr_viewer.scene.layout import Layout
 
 CLEARANCE = 0.2  # in pixels: how far outside a smooth silhouette it is tested, at the least
+HAIR = 0.015  # in pixels
 COARSE = 0.5  # in pixels: where the facets stray further from the smooth curve, their outline is drawn
 
 
@@ -61,8 +62,12 @@ def facet_silhouettes(batch: Batch, layout: Layout, camera: Camera, angle: float
     in_chunks(compare, len(turns))
     turns[drawn_creases(batch, angle)] = False
     edge, instance = np.divmod(np.flatnonzero(turns), eyes.shape[1])
-    half_edges = surface.edges[0].take(edge)
-    parts = batch.parts[batch.face_owners[half_edges // 3], instance]
-    half_edges, parts = half_edges[layout.opacity[parts] > 0], parts[layout.opacity[parts] > 0]
-    ends = [place_rows(layout, surface.points.take(end, axis=0), parts) for end in surface.ends(half_edges)]
-    return Segments(np.stack(ends, axis=1), Kind.FACETS, parts)
+    parts = batch.parts[batch.face_owners[surface.edge_faces[0].take(edge)], instance]
+    edge, parts = edge[layout.opacity[parts] > 0], parts[layout.opacity[parts] > 0]
+    start, end = surface.points.take(surface.ends(surface.edges[0].take(edge)), axis=0)
+    left, right = surface.planes.take(surface.edge_faces.take(edge, axis=1), axis=0)[..., :3]
+    outside = start + (left + right) * np.sign(dot(np.cross(left, right), end - start))[:, None]
+    start, end, outside = place_rows(layout, np.stack([start, end, outside]), parts)
+    # Facets that are nearly edge on crowd the outline. A hair's breadth outside it, none of them counts.
+    ends = np.stack([start, end], axis=1).astype(float)
+    return Segments(ends, Kind.FACETS, parts, ends + unit(outside - start)[:, None] * (HAIR / camera.scale))

@@ -44,10 +44,12 @@ def portions(costs: Array, budget: int) -> list[slice]:
 
 
 def where_positive(at_start: Array, at_end: Array) -> tuple[Array, Array]:
-    """The part of 0..1 in which several linear functions, one to a row, are all at least 0."""
+    """The part of 0..1 in which several linear functions, one to a row, are all at least 0.
+
+    Where there is none, the start is not before the end.
+    """
+    rise = at_end - at_start
     with np.errstate(divide="ignore", invalid="ignore"):
-        zero = at_start / (at_start - at_end)
-    enters, leaves = at_start < 0, at_end < 0
-    start, end = np.where(enters, zero, 0).max(axis=0), np.where(leaves, zero, 1).min(axis=0)
-    never = (enters & leaves).any(axis=0)
-    return np.where(never, 1, start), np.where(never, 0, end)
+        zero = -at_start / rise
+    start = np.fmax.reduce(np.where(rise < 0, 0, zero), axis=0, initial=0)
+    return np.minimum(start, 1), np.where(rise < 0, zero, 1).min(axis=0, initial=1).clip(0)

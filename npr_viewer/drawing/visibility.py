@@ -14,7 +14,7 @@ from npr_viewer.drawing import spans
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.scene.arrays import CHUNK, Array, bounds, in_chunks
 
-ROUND = 12_000  # triangles that are tried before the grid is first thinned out
+ROUND = 6000  # triangles that are tried before the grid is first thinned out
 LEVELS = 30_000  # depths are compared roughly first, as 16-bit integers
 MOST_CELLS = 700  # along the grid's longer side
 
@@ -33,7 +33,8 @@ class Occluders:
         """The stretches of `curves` that are hidden, as places."""
         if len(curves) == 0 or len(self.faces) == 0:
             return spans.NONE
-        length = float(np.clip(4 * curves.lengths.sum() ** 0.5 * 40 / len(self.faces) ** 0.5 / 10, 3, 24))
+        # Pieces about as long as a triangle is wide cost the least.
+        length = 0.36 * max(np.ptp(bounds(curves.points[:, :2]), axis=0).mean(), 10) / len(self.faces) ** 0.37
         places = curves.pieces(length)
         if len(places) == 0:
             return spans.NONE
@@ -91,14 +92,14 @@ class _Grid:
         self.occluders, self.reach = occluders, length / 2 + 0.01
         middles = (pieces[:, 0, :2] + pieces[:, 1, :2]) / 2
         self.corner, high = bounds(middles)
-        self.cell = max(length / 2, float((high - self.corner).max()) / MOST_CELLS, 1.0)
+        self.cell = max(length, float((high - self.corner).max()) / MOST_CELLS, 1.0)
         self.shape = ((high - self.corner) / self.cell).astype(np.intp) + 1  # columns and rows
         self.swell = 1e-6 * max(float(self.shape.max()) * self.cell, 1e3)  # closes cracks between triangles
         column, row = ((middles - self.corner) / self.cell).astype(np.intp).T
         self.cells = row * self.shape[0] + column
         self.waiting, self.alive = np.argsort(self.cells), np.ones(len(pieces), bool)
-        self.ends = (pieces - (*self.corner, 0)).reshape(-1, 6).T.astype(np.float32, "C")
-        self.depths = np.maximum(self.ends[2], self.ends[5])
+        self.ends = (pieces - (*self.corner, 0)).T.astype(np.float32, "C")  # axis, end, piece
+        self.depths = self.ends[2].max(axis=0)
 
     def rounds(self) -> Iterator[Array]:
         """Sets of faces, nearest first. For each, the grid holds the pieces that may yet be hidden."""
@@ -121,7 +122,7 @@ class _Grid:
         self.starts = np.append(0, np.cumsum(counts))
         self.sums = np.zeros(self.shape[::-1] + 1, np.int32)
         self.sums[1:, 1:] = counts.reshape(self.shape[::-1]).cumsum(axis=1, dtype=np.int32).cumsum(axis=0)
-        self.filed = self.ends.take(self.waiting, axis=1)
+        self.filed = self.ends.take(self.waiting, axis=2)
 
     def _occupied(self, boxes: Array) -> Array:
         left, top, right, bottom = boxes.astype(np.intp)
@@ -158,47 +159,51 @@ class _Grid:
         return chosen, near + step * levels[chosen]
 
     def hits(self, faces: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
-        """Pieces, the faces that hide some of them, and the shares of each piece at which that starts and ends."""
-        sides, plane, solid = self._half_spaces(faces)
+        """Pieces, faces that hide some of them, and the shares of the piece at which that starts and ends."""
+        sides, plane, limits, solid = self._half_spaces(faces)
         boxes = self.boxes[:, faces].astype(np.intp)
         heights = (boxes[3] - boxes[1]) * solid
         for some in spans.portions(heights, 2 * CHUNK):
             owner, first, counts = self._scan(sides[:, :, some], boxes[:, some], heights[some])
-            for rows in spans.portions(counts, CHUNK):
-                face, slot = (
-                    owner[rows].repeat(counts[rows]) + some.start,
-                    spans.ranges(first[rows], counts[rows]),
-                )
-                x0, y0, z0, x1, y1, z1 = self.filed.take(slot, axis=1)
+            for rows in spans.portions(counts, CHUNK // 2):
+                face = owner[rows].repeat(counts[rows]) + some.start
+                slot = spans.ranges(first[rows], counts[rows])
+                ends = self.filed.take(slot, axis=2)
                 a, b, c, d = plane.take(face, axis=1)
-                deep0, deep1 = a * x0 + b * y0 + c * z0 + d, a * x1 + b * y1 + c * z1 + d
-                keep = np.flatnonzero(np.maximum(deep0, deep1) > 0)
-                face, slot, x0, y0, x1, y1 = (v.take(keep) for v in (face, slot, x0, y0, x1, y1))
-                a, b, d = sides.take(face, axis=2)
-                in0, in1 = a * x0 + b * y0 + d, a * x1 + b * y1 + d
-                over = np.flatnonzero(np.maximum(in0, in1).min(axis=0) >= 0)
-                keep = keep.take(over)
-                start, end = spans.where_positive(
-                    np.vstack([in0.take(over, axis=1), deep0.take(keep)]),
-                    np.vstack([in1.take(over, axis=1), deep1.take(keep)]),
-                )
-                hit = start < end
-                over = over[hit]
-                yield self.waiting[slot[over]], faces[face[over]], start[hit], end[hit]
+                deep = a * ends[0] + b * ends[1] + c * ends[2] + d
+                keep = np.flatnonzero(np.maximum(*deep) > 0)
+                face, (x, y) = face.take(keep), ends[:2, None].take(keep, axis=3)
+                a, b, d = sides.take(face, axis=2)[:, :, None]
+                inside = a * x + b * y + d
+                over = np.flatnonzero(np.maximum(inside[:, 0], inside[:, 1]).min(axis=0) >= 0)
+                keep, face = keep.take(over), face.take(over)
+                a, b, low, high = limits.take(face, axis=1)
+                along = a * x.take(over, axis=2) + b * y.take(over, axis=2)
+                room = [inside.take(over, axis=2), deep[None].take(keep, axis=2), along - low, high - along]
+                start, end = spans.where_positive(*np.concatenate(room).swapaxes(0, 1))
+                hit = np.flatnonzero(start < end)
+                yield self.waiting[slot[keep[hit]]], faces[face[hit]], start[hit], end[hit]
 
-    def _half_spaces(self, faces: Array) -> tuple[Array, Array, Array]:
-        """Distances inside the sides, (3 terms, 3 sides, n), and behind the plane, (4 terms, n)."""
+    def _half_spaces(self, faces: Array) -> tuple[Array, Array, Array, Array]:
+        """Terms of the distances inside the sides, (3, 3 sides, n), and behind the plane, (4, n).
+
+        Swelling a sliver would draw its tips out a long way. So the third result holds the axis along
+        which each face is longer, and its two limits there. The last is false for faces seen edge on.
+        """
         x, y, z = self.occluders.points.take(self.occluders.faces.take(faces, axis=0).T, axis=1)
         x, y = x - self.corner[0], y - self.corner[1]
         dx, dy, dz = (v[[1, 2, 0]] - v for v in (x, y, z))
         normal = np.stack([u[0] * v[1] - u[1] * v[0] for u, v in ((dy, dz), (dz, dx), (dx, dy))])
         way, lengths = np.sign(normal[2]), np.sqrt(dx * dx + dy * dy) + 1e-30
-        solid = np.abs(normal[2]) > 1e-2 * self.swell * lengths.max(axis=0)  # not seen edge on
+        solid = np.abs(normal[2]) > 1e-2 * self.swell * lengths.max(axis=0)
         normal *= way / (np.sqrt((normal * normal).sum(axis=0)) + 1e-30)
         a, b = -dy * (way / lengths), dx * (way / lengths)
         offset = -(normal[0] * x[0] + normal[1] * y[0] + normal[2] * z[0]) - self.occluders.slack
-        sides = np.array([a, b, self.swell - a * x - b * y], np.float32)
-        return sides, np.array([*normal, offset], np.float32), solid
+        wide = np.abs(dx).max(axis=0) > np.abs(dy).max(axis=0)
+        along = np.where(wide, x, y)
+        limits = [wide, ~wide, along.min(axis=0) - self.swell, along.max(axis=0) + self.swell]
+        sides, plane = [a, b, self.swell - a * x - b * y], [*normal, offset]
+        return np.array(sides, np.float32), np.array(plane, np.float32), np.array(limits, np.float32), solid
 
     def _scan(self, sides: Array, boxes: Array, heights: Array) -> tuple[Array, Array, Array]:
         """For each row of cells that a face passes over: the face, and its first slot and number of pieces."""

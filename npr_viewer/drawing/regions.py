@@ -1,0 +1,71 @@
+"""The regions that lines divide the picture into, and the rings that paint them."""
+
+import numpy as np
+import shapely
+
+from npr_viewer.drawing.chains import chain, follow, simplify
+from npr_viewer.drawing.curves import Curves
+from npr_viewer.scene.arrays import MIXER, Array, components, first_equal, pair_keys
+from npr_viewer.scene.polylines import Polylines
+
+TOLERANCE = 0.04  # in pixels: how far simplifying may move a line before it divides anything
+# Drawn through each tip, to tie it to any line that passes that near.
+CROSS = np.array([[0.2, 0.13], [-0.13, 0.2]])[:, None] * np.array([[-1], [0], [1]])
+SPECK = 0.3  # in square pixels: a smaller ring is left out
+
+
+class Regions:
+    """Lines that divide nothing do no harm."""
+
+    def __init__(self, segments: Curves, size: tuple[int, int]) -> None:
+        lines = simplify(chain(segments.columns(slice(2)).classed(0)), TOLERANCE)
+        tips = np.unique(lines.points[lines.tips[~lines.closed]].reshape(-1, 2), axis=0)
+        crosses = shapely.linestrings((tips[:, None, None] + CROSS).reshape(-1, 3, 2))
+        frame = shapely.box(0, 0, *size).exterior
+        strings = shapely.linestrings(lines.points, indices=lines.owners) if len(lines) else []
+        noded = shapely.union_all([frame, *strings, *crosses])
+        self.shapes = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([noded])))
+        self.spots = shapely.get_coordinates(shapely.point_on_surface(self.shapes))  # one inside each
+
+    def locate(self, spots: Array) -> tuple[Array, Array]:
+        """Those of (n, 2) pixels that are in a region, and its index."""
+        region, spot = shapely.STRtree(shapely.points(spots)).query(self.shapes, "intersects")
+        return spot, region
+
+    def coats(self, labels: Array) -> list[Polylines]:
+        """The rings to paint for the labels 0, 1 and so on, in that order. Regions labelled −1 stay bare.
+
+        The first coat goes under all the others, and each of those goes under the later ones that it
+        touches. So no background shows through where two meet.
+        """
+        rings, shape = shapely.get_rings(self.shapes, return_index=True)
+        points, ring = shapely.get_coordinates(rings, return_index=True)
+        x, y = (points + 0.0).view(np.uint64).T
+        nodes, links = first_equal((x ^ x >> np.uint64(32)) * MIXER + y), np.flatnonzero(np.diff(ring) == 0)
+        start, end, left = nodes[links], nodes[links + 1], shape[ring[links]].astype(np.int32)
+        twin = first_equal(np.append(pair_keys(start, end), pair_keys(end, start)))[len(links) :]
+        right = np.append(left, np.int32(len(labels)))[np.minimum(twin, len(links))]
+
+        labels = np.append(labels, -1)
+        same = labels[left] == labels[right]
+        patch = components(len(labels), left[same], right[same])
+        start, end, left, right = start[~same], end[~same], patch[left[~same]], patch[right[~same]]
+        coats = []
+        for label in range(labels.max() + 1):
+            covered = labels == label if label else labels >= 0
+            covered[right[covered[left] & (labels[right] > label)]] = True
+            rim = covered[left] & ~covered[right]
+            coats.append(_rings(points, start[rim], end[rim]))
+        return coats
+
+
+def _rings(points: Array, start: Array, end: Array) -> Polylines:
+    """As many edges leave each point as arrive at it, and any way of pairing them winds round the same area."""
+    arrive, leave = 2 * np.argsort(end) + 1, 2 * np.argsort(start)
+    partners = np.empty(2 * len(start), np.intp)
+    partners[arrive], partners[leave] = leave, arrive
+    rings = simplify(follow(Curves.of_segments(points[np.c_[start, end]], 0), partners), 2 * TOLERANCE)
+    (x, y), (next_x, next_y) = rings.points[rings.links].T, rings.points[rings.links + 1].T
+    areas = np.bincount(rings.owners[rings.links], x * next_y - y * next_x, len(rings)) / 2
+    rings = rings.only(np.abs(areas) > SPECK)
+    return Polylines(rings.points, rings.starts)
