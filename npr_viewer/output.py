@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from npr_viewer.export.picture import Picture, unpremultiply
 from npr_viewer.gl import context
 from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import Settings
@@ -17,13 +16,12 @@ if TYPE_CHECKING:
     from npr_viewer.export.drawing import Drawing
 
 
-def make_picture(scene: Scene, settings: Settings, camera: Camera | None = None) -> Picture:
-    """With a `camera`, as for a frame of an animation, nothing is written over the picture."""
+def make_picture(scene: Scene, settings: Settings) -> Picture:
     if _on_paper(settings):
         return Picture(_rasterised(_page(scene, settings), settings))
-    staging = stage(scene, settings, camera)
-    pixels = _pixels(staging)
-    if camera is None and (notes := note_layers(staging)):
+    staging = stage(scene, settings)
+    pixels = render_pixels(staging)
+    if notes := note_layers(staging):
         from npr_viewer.drawing.page import Page
 
         pixels = _rasterised(Page(staging.camera.size, tuple(notes)), settings, pixels)
@@ -76,10 +74,11 @@ def _on_paper(settings: Settings) -> bool:
 def _rasterised(page: "Page", settings: Settings, over: Array | None = None) -> Array:
     from npr_viewer.export.raster import rasterise
 
-    return rasterise(page, over, smooth=settings.image.aa != "off")
+    return rasterise(page, over, smooth=settings.image.aa != "off", size=settings.image.size)
 
 
-def _pixels(staging: Staging) -> Array:
+def render_pixels(staging: Staging) -> Array:
+    """RGBA with straight alpha."""
     return _straight(context.with_renderer(lambda renderer: renderer.pixels(staging)), staging.settings)
 
 
@@ -92,7 +91,7 @@ def _straight(pixels: Array, settings: Settings) -> Array:
 def _layers(staging: Staging) -> list["Layer"]:
     from npr_viewer.drawing.compose import view_layers
 
-    return view_layers(staging, _pixels, _traced)
+    return view_layers(staging, render_pixels, _traced)
 
 
 def _traced(staging: Staging) -> "Layer":

@@ -8,7 +8,7 @@ import numpy as np
 
 from npr_viewer.errors import SettingsError
 from npr_viewer.export.video import Film, save_film
-from npr_viewer.output import make_picture
+from npr_viewer.output import render_pixels
 from npr_viewer.scene.arrays import Array, bounds
 from npr_viewer.scene.camera import Camera, extent, frame
 from npr_viewer.scene.layout import Layout
@@ -29,16 +29,19 @@ def write_animation(scene: Scene, settings: Settings, path: Path) -> None:
 
 def film(scene: Scene, settings: Settings) -> Film:
     """The frame after the last would be the first, so it loops without a jump."""
-    settings = changed(settings, {"assembly.balloons": False})
-    count = settings.motion.count(bool(settings.assembly.explode))
+    exploding = bool(settings.assembly.explode)
+    count = settings.motion.count(exploding)
     steady = _steady_camera(scene, settings, min(count, MEASURED))
+    first = stage(scene, settings, steady)  # on a turntable, a section keeps the half that it starts with
 
     def draw(index: int) -> Array:
         shot = _shot(settings, index / count)
+        if exploding:
+            return render_pixels(stage(scene, shot, steady))
         camera = replace(steady, view=shot.camera.view)
         if settings.camera.target is None:
             camera = replace(camera, target=camera.centre + steady.shift @ camera.axes[:2])
-        return make_picture(scene, shot, camera).pixels
+        return render_pixels(replace(first, camera=camera, settings=shot))
 
     return Film(settings.image.size, count, settings.motion.fps, draw)
 

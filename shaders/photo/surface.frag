@@ -21,5 +21,5 @@ void main() {
     vec3 paper = u_background_color.rgb + 1.0 - u_background_color.a;
     color = mix(paper, color * (u_wash_wet ? paper : vec3(1.0)), u_paint);
     o_color = vec4(color, 1.0);
-    record(vec3(0.0, 0.0, 1.0), 0, vec3(at.x, -at.y, 0.0) * u_placement.z / u_scale, darkness);
+    record(vec3(0.0, 0.0, 1.0), 0, place_on_page(), darkness);
 }

@@ -9,7 +9,6 @@ struct Spot {
     vec3 place;
     vec3 normal;  // in the axes of `place`
     mat2x3 steps; // how `place` changes for one sample right, and for one down
-    float facing; // n·v
     float tone;   // 0 for no marks, 1 for the most
 };
 
@@ -23,5 +22,6 @@ Spot spot_at(ivec2 at) {
     float depth = sample_depth(u_depth, at), further = u_perspective && depth < NOTHING ? 1.0 - depth / u_scale / u_sphere.z : 1.0;
     vec3 right = vec3(1.0, 0.0, 0.0) + ray * n.x / facing, down = vec3(0.0, -1.0, 0.0) - ray * n.y / facing;
     float tone = u_tone_strength * (place.w - u_tone_start) / (1.0 - u_tone_start);
-    return Spot(place.xyz, n * u_place_axes, mat2x3(right * u_place_axes, down * u_place_axes) * (further / u_scale), facing, tone);
+    mat3 axes = depth < NOTHING ? u_place_axes : mat3(1.0);
+    return Spot(place.xyz, n * axes, mat2x3(right * axes, down * axes) * (further / u_scale), tone);
 }

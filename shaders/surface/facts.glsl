@@ -1,4 +1,6 @@
 // What later passes may need to know about the surface at each sample.
+#include "lib/frame.glsl"
+
 #ifdef FACTS
 layout(location = 1) out vec4 o_facts;
 #endif
@@ -6,7 +8,11 @@ layout(location = 1) out vec4 o_facts;
 layout(location = 2) out vec4 o_places;
 #endif
 
-// `part` is a row in the table of parts, or -1. `place` stays with the surface as the view or the part moves.
+vec3 place_on_page() {
+    return vec3(gl_FragCoord.xy + u_placement.xy * u_placement.z, 0.0) * vec3(1.0, -1.0, 0.0) / u_scale;
+}
+
+// `part` is a row in the table of parts. `place` stays with the surface as the view or the part moves.
 void record(vec3 n, int part, vec3 place, float darkness) {
 #ifdef FACTS
     o_facts = vec4(n * 0.5 + 0.5, float(part % 65535 + 1) / 65535.0);
