@@ -43,7 +43,7 @@ def film(scene: Scene, settings: Settings) -> Film:
             camera = replace(camera, target=camera.centre + steady.shift @ camera.axes[:2])
         return render_pixels(replace(first, camera=camera, settings=shot))
 
-    return Film(settings.image.size, count, settings.motion.fps, draw)
+    return Film(settings.image.size, count, settings.motion.fps, settings.background.color[3] < 1, draw)
 
 
 def _shot(settings: Settings, phase: float) -> Settings:

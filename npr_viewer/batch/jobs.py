@@ -59,7 +59,7 @@ def work(job: Job, advance: Callable[[], object] = lambda: None) -> Outcome:
             from npr_viewer.library import load
 
             scene = load(job.model)
-            outcome.sources = list(map(str, getattr(scene, "sources", ())))
+            outcome.sources = list(map(str, scene.sources))
             if draws:
                 outcome.hopeless = True  # if there is no driver
                 context.with_renderer(lambda _: None)

@@ -6,6 +6,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from itertools import takewhile
 
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import EXTENSIONS
@@ -54,7 +55,7 @@ def _distinctions(names: list[str], paths: list[str]) -> Iterator[list[str]]:
     endings = [os.path.splitext(path)[1].lower().replace(".", "-") for path in paths]
     yield [name + ending for name, ending in zip(names, endings, strict=True)]
     folders = [path.replace(":", "").split(os.sep)[: -1 - names[0].count("/")] for path in paths]  # noqa: PTH206
-    shared = len(os.path.commonprefix(folders))
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))))
     placed = ["-".join([*folder[shared:], name]) for folder, name in zip(folders, names, strict=True)]
     yield placed
     yield [name + ending for name, ending in zip(placed, endings, strict=True)]

@@ -43,12 +43,13 @@ def size_given(settings: Settings, changes: Mapping[str, Any]) -> bool:
 
 def write(scene: "Scene", settings: Settings, path: str | os.PathLike[str]) -> None:
     """Write a picture, a drawing or an animation, whole or not at all. `scene` is as `prepare` gives it."""
-    from npr_viewer.output import make_drawing, make_picture
+    from npr_viewer.export.picture import save_bands
+    from npr_viewer.output import make_drawing, picture_bands
 
-    check_not_input(path, identities([*getattr(scene, "sources", ()), *files_named(settings).values()]))
+    check_not_input(path, identities([*scene.sources, *files_named(settings).values()]))
     match kind_of(path, settings):
         case "picture":
-            make_picture(scene, settings).save(path)
+            save_bands(picture_bands(scene, settings), path)
         case "drawing":
             make_drawing(scene, settings).save(path)
         case "animation":

@@ -71,7 +71,7 @@ def _left_to_do(
 
 
 def _spare_inputs(request: Request, todo: dict[str, list[Target]], foreign: set[str], crew: Crew) -> None:
-    """Drop the targets that are inputs. One model's output may be another's texture, so all are read first."""
+    """Drop the targets that are inputs. One model's output may be another's texture, so all are read."""
     inputs = given_files(request)
     models = [model for model in request.models if Path(model).suffix.lower() not in SELF_CONTAINED]
     for _, outcome in crew.run(map(Job, models), len(models), quiet=True):

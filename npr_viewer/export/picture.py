@@ -127,3 +127,4 @@ def _joined(bands: Bands) -> Array:
 
 
 _WRITERS = {".png": _write_png, ".jpg": _write_jpeg, ".jpeg": _write_jpeg, ".webp": write_webp}
+SUFFIXES = tuple(_WRITERS)

@@ -28,6 +28,7 @@ class Film:
     size: tuple[int, int]
     count: int
     fps: float
+    clear: bool  # whether pixels may be transparent
     draw: Callable[[int], Array]  # a frame by its index, as `Picture.pixels`
 
     def frames(self) -> Iterator[Array]:
@@ -64,7 +65,7 @@ def _write_gif(film: Film, path: Path) -> None:
             if before is not None:  # what stays the same shows through, and packs well
                 patch = np.where(patch == before[rows, columns], np.uint8(CLEAR), patch)
             # Only wiping a whole frame makes a pixel clear again.
-            before, disposal = (None, 2) if palette.has_clear else (indices, 1)
+            before, disposal = (None, 2) if film.clear else (indices, 1)
             details = {
                 "duration": 10 * film.duration(index, 100),
                 "disposal": disposal,

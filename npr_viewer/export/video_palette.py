@@ -22,7 +22,6 @@ class Palette:
             [_codes(frame).ravel()[:: frame.size // 4 // SAMPLED | 1] for frame in samples]
         )
         codes, counts = np.unique(codes, return_counts=True)
-        self.has_clear = bool(codes[-1] == _NOTHING)
         solid = codes != _NOTHING
         self._colors = _choose(_channels(codes[solid]), counts[solid]) if solid.any() else np.zeros((1, 3))
         self._found = np.zeros(_NOTHING + 1, np.uint16)  # each code's index plus one, filled as it is met

@@ -1,0 +1,102 @@
+"""Many small models to PNG: the rate beside F3D looping in one process, and memory over a long batch.
+
+Usage: python benchmarks/batches.py PYTHON_WITH_F3D
+"""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+FEW, MANY, SIDE = 200, 2000, 512
+MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024  # in the units of ru_maxrss
+NPR_VIEWER = Path(sys.executable).parent / "npr-viewer"
+
+# One engine for all the models, from about our default view, with F3D's cheapest anti-aliasing.
+F3D_LOOP = """
+import pathlib, sys, f3d
+engine = f3d.Engine.create_egl() if sys.platform == "linux" else f3d.Engine.create(offscreen=True)
+engine.window.size = int(sys.argv[3]), int(sys.argv[3])
+engine.options["render.effect.antialiasing.mode"] = "fxaa"
+for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
+    engine.scene.clear()
+    engine.scene.add(str(path))
+    engine.window.camera.state = f3d.CameraState((0.52, 0.41, 0.75), (0, 0, 0), (0, 1, 0), 30)
+    engine.window.camera.reset_to_bounds(0.84)
+    engine.window.render_to_image().save(f"{sys.argv[2]}/{path.stem}.png")
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # of all its processes
+    megabytes: float  # the peak of its largest process
+
+
+def make_models(work: Path) -> None:
+    """FEW models that all differ, of 300 to 5,000 triangles, as STL, PLY and OBJ; and MANY links to them."""
+    import numpy as np
+    import trimesh
+    from trimesh import creation
+
+    from npr_viewer.library import bundled
+
+    shapes = [trimesh.load_mesh(bundled()[name]) for name in ("bracket", "house")]
+    shapes += [creation.torus(1, 0.4), creation.icosphere(4), creation.annulus(0.5, 1, 1, sections=40)]
+    random = np.random.default_rng(0)
+    for folder in "few", "many":
+        (work / folder).mkdir()
+    for index in range(FEW):
+        shape, ending = shapes[index % len(shapes)], ("stl", "ply", "obj")[index % 3]
+        path = work / "few" / f"{index:03}.{ending}"
+        trimesh.Trimesh(shape.vertices * random.uniform(0.7, 1.3, 3), shape.faces).export(path)
+        for copy in range(MANY // FEW):
+            (work / "many" / f"{copy}{path.name}").hardlink_to(path)
+
+
+def measure(command: Sequence[str | Path], pictures: Path, count: int) -> Cost:
+    pictures.mkdir()
+    start = time.perf_counter()
+    process = subprocess.Popen(command, env=os.environ | {"XDG_CACHE_HOME": str(pictures.parent / "cache")})
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    seconds = time.perf_counter() - start
+    if process.returncode or len(list(pictures.glob("*.png"))) != count:
+        raise SystemExit(f"{command[0]} did not write {count} pictures")
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MEGABYTE)
+
+
+def main(peer_python: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        # In a process of its own, as a child's peak memory starts from its parent's.
+        maker = multiprocessing.get_context("spawn").Process(target=make_models, args=(work,))
+        maker.start()
+        maker.join()
+
+        def ours(models: str, pictures: str, count: int, *more: str) -> Cost:
+            options = "--size", f"{SIDE}x{SIDE}", "--up", "y", "-o", work / pictures / "{name}.png", *more
+            return measure([NPR_VIEWER, "render", work / models, *options], work / pictures, count)
+
+        def row(name: str, count: int, cost: Cost) -> None:
+            rate = count / cost.seconds
+            cells = [f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{rate:.0f}"]
+            cells += f"{rate / (FEW / f3d.seconds):.1f}×", f"{cost.megabytes:.0f}"
+            print(f"| {name} | {count:,} | {' | '.join(cells)} |", flush=True)
+
+        print(f"| {SIDE} px, whole process | models | s | CPU s | models a second | speed | MB a process |")
+        print("|---|" + "---:|" * 6)
+        f3d = measure([peer_python, "-c", F3D_LOOP, work / "few", work / "f3d", str(SIDE)], work / "f3d", FEW)
+        row("F3D, in a loop", FEW, f3d)
+        row("npr-viewer", FEW, ours("few", "short", FEW))
+        row("npr-viewer, one worker", FEW, ours("few", "alone", FEW, "--workers", "1"))
+        row("npr-viewer", MANY, ours("many", "long", MANY))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
