@@ -68,7 +68,7 @@ def _read(pixels: Array, shot: Shot) -> Reading:
 
     photo = shot.context.texture(size, 3, np.ascontiguousarray(pixels))
     photo.repeat_x = photo.repeat_y = False
-    width = shot.staging.line_width * min(size) / min(shot.camera.size)
+    width = settings.photo.weight * shot.staging.line_width * min(size) / min(shot.camera.size)
     tensor = run("photo/tensor.frag", "tensor", blur("soft", photo, 0.4 * width, "f1"), "f4")
     if settings.photo.lines == "sobel" and not settings.photo.flatten:
         return Reading(photo, tensor)

@@ -75,6 +75,7 @@ class Photo:
     lines: str = setting(
         "flow", Choice("flow", "sobel", "none"), "differences of Gaussians along the flow, or Sobel"
     )
+    weight: float = setting(1, Number(0.1, 4), "of its lines, as a multiple of the line width")
     detail: float = setting(0.5, UNIT, "how faint a contrast still draws a line")
 
 

@@ -12,7 +12,7 @@ void main() {
     float ink = clamp((found.a - 0.01) * mix(1.0, 9.0, u_photo_detail), 0.0, 1.0);
 #else
     float least = mix(0.03, 0.002, u_photo_detail);
-    float ink = soft_step(least, found.a) * mix(1.0, smoothstep(0.0, 4.0 * least, found.a), min(2.0 * u_brush_dry, 1.0));
+    float ink = soft_step(least, found.a) * mix(1.0, smoothstep(0.0, 2.0 * least, found.a), u_brush_dry);
 #endif
     o_color = mix(texelFetch(u_color, ivec2(gl_FragCoord.xy), 0), vec4(u_outline_color.rgb, 1.0), ink * u_outline_color.a);
 }
