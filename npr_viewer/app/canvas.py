@@ -47,13 +47,12 @@ class Canvas:
         framebuffer, whole = self.drafts.draw(request)
         self._resize(framebuffer.size, straight=False)
         self.context.copy_framebuffer(self._target, framebuffer)
-        settings = request.settings
-        if whole and not settings.assembly.explode:
-            self._left = [settings] if settings != quick(settings) or on_paper(settings) else []
+        settings, plain = request.settings, quick(request.settings)
+        if on_paper(settings):
+            self._left = [settings]
         else:
-            self._left = (
-                [settings] if on_paper(settings) else list(dict.fromkeys([quick(settings), settings]))
-            )
+            whole = whole and not settings.assembly.explode  # a draft has no balloons
+            self._left = [plain] * (not whole) + [settings] * (settings != plain)
         self._changed = time.monotonic()
 
     def refine(self) -> None:

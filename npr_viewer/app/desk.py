@@ -8,8 +8,11 @@ from npr_viewer.app.dialog import Dialog
 from npr_viewer.app.playlist import file_of
 from npr_viewer.app.saving import Saver
 from npr_viewer.app.screen import Screen
+from npr_viewer.app.steering import uncut
 from npr_viewer.app.viewer import Viewer
 from npr_viewer.readers import EXTENSIONS
+from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.styles import style_names
 
 
@@ -19,6 +22,7 @@ class Desk:
         self.dialog, self.reporting = Dialog(), viewer.messages.reporting
         self.panel, self.help = True, False  # whether they show
         self.light = 0  # the one that a drag moves
+        self._box: tuple[object, Array] | None = None
         self._first_view = viewer.settings.camera.view
 
     def change(self, changes: Mapping[str, Any]) -> None:
@@ -37,6 +41,16 @@ class Desk:
         lights = [light or "eye" for light in self.session.settings.light.directions]
         lights[min(self.light, len(lights) - 1)] = angles
         self.session.change({"light.directions": lights})
+
+    def selection_box(self, scene: Scene, part: int) -> Array:
+        """(2, 2): the corners of the rectangle that a part takes in the picture."""
+        settings = self.viewer.shown()
+        if self._box is None or self._box[0] != (scene, part, settings):
+            staging, points = uncut(scene, settings), scene.parts[part].mesh.positions
+            matrix = staging.layout.matrices[part]
+            placed = points[:: len(points) // 20_000 + 1] @ matrix[:3, :3].T + matrix[:3, 3]
+            self._box = (scene, part, settings), bounds(staging.camera.project(placed)[:, :2])
+        return self._box[1]
 
     def ask_for_model(self) -> None:
         path = file_of(self.viewer.playlist.current)

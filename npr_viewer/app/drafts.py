@@ -1,5 +1,6 @@
 """Pictures that are quick enough to follow the mouse."""
 
+import math
 import time
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ from npr_viewer.stage import stage
 # Level 0 is the picture itself. From level 1 on, the mesh is coarse and no line is traced on the processor.
 RESOLUTIONS = (1, 1, 0.7, 0.5, 0.35)
 PATIENCE = (0.04, 0.045, 0.06, 0.1, float("inf"))  # the seconds that a frame of each level may take
+MOST_PIXELS = 12_000_000  # which the renderer draws in one piece
 FEW_TRIANGLES = 20_000  # with more, tracing lines is not even tried
 
 
@@ -56,16 +58,25 @@ class Drafts:
         """A premultiplied picture, which the next call overwrites, and whether nothing was left out of it."""
         settings = quick(request.settings)
         traced = settings.outline.mode == "lines" or settings.lines.hidden_lines != "off"
-        look = request.scene, request.coarse, traced, settings.shading.model
+        look = (
+            request.scene,
+            request.coarse,
+            traced,
+            settings.shading.model,
+            settings.tone.marks,
+            settings.wash.wet,
+        )
         if look != self._look:
             heavy = request.coarse or (traced and triangles(request.scene) > FEW_TRIANGLES)
             self._look, self._pace = look, Pace(1 if heavy else 0)
         level, start = self._pace.level, time.perf_counter()
-        staging = self.cheap(request, RESOLUTIONS[level]) if level else stage(request.scene, settings)
+        resolution = min(RESOLUTIONS[level], math.sqrt(MOST_PIXELS / math.prod(settings.image.size)))
+        whole = level == 0 and resolution == 1
+        staging = stage(request.scene, settings) if whole else self.cheap(request, resolution)
         (piece,) = self.renderer.pieces(staging)
         self.renderer.context.finish()
         self._pace.took(time.perf_counter() - start)
-        return piece.framebuffer, level == 0
+        return piece.framebuffer, whole
 
     def cheap(self, request: Request, resolution: float) -> Staging:
         """Framed as the picture itself is."""

@@ -14,13 +14,13 @@ from npr_viewer.settings.changes import changed
 from npr_viewer.settings.kinds import Size
 
 FORMATS = [suffix[1:].upper() for suffix in SUFFIXES if suffix != ".jpeg"]
-FACTORS = {"Window": 1, "2×": 2, "4×": 4}
+FACTORS = {"1×": 1, "2×": 2, "4×": 4}
 
 
 class ExportTab:
     def __init__(self, desk: Desk) -> None:
         self.desk, self._format = desk, FORMATS[0]
-        self._size: str | tuple[int, int] = "Window"  # one of FACTORS, or what was typed
+        self._size: str | tuple[int, int] = "1×"  # one of FACTORS, or what was typed
 
     def draw(self) -> None:
         desk, saver = self.desk, self.desk.saver

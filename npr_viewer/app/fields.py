@@ -1,6 +1,5 @@
 """A control for any setting, chosen by its kind."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +7,7 @@ from slimgui import imgui
 
 from npr_viewer.app import theme, widgets
 from npr_viewer.app.desk import Desk
+from npr_viewer.app.session import values
 from npr_viewer.settings.kinds import (
     RGBA,
     Choice,
@@ -22,6 +22,8 @@ from npr_viewer.settings.kinds import (
 )
 from npr_viewer.settings.tree import SPECS
 
+SPELLED_OUT = {"aa": "Anti-aliasing", "fov": "Angle of view", "fps": "Frames a second", "ortho": "Parallel"}
+WIDEST_SLIDER = 10_000
 MOST_SWATCHES = 5
 SWATCH = (
     imgui.ColorEditFlags.NO_INPUTS
@@ -32,7 +34,7 @@ SWATCH = (
 
 
 def title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return SPELLED_OUT.get(name) or name.replace("_", " ").capitalize()
 
 
 def fields(desk: Desk, keys: Iterable[str]) -> None:
@@ -48,7 +50,7 @@ def field(desk: Desk, key: str) -> None:
         widgets.label(title(key.rpartition(".")[2]), theme.TEXT if value == own else theme.ACCENT)
         widgets.tip(f"{about}\n{key}" + ("" if value == own else f"\nClick to go back to {kind.text(own)}"))
         if imgui.is_item_clicked():
-            desk.change({key: kind.dump(own)})
+            desk.change(values(desk.session.base, [key]))
         widgets.beside()
         inner = kind.kind if isinstance(kind, Unless) else kind
         new = _file(desk, key, value) if isinstance(inner, File) else control(kind, value, own)
@@ -63,7 +65,7 @@ def control(kind: Kind, value: Any, usual: Any = None) -> Any:
         return on if edited else None
     if isinstance(kind, Choice):
         return _choice(kind.words, value)
-    if isinstance(kind, Number) and math.isfinite(kind.high - kind.low):
+    if isinstance(kind, Number) and kind.high - kind.low <= WIDEST_SLIDER:
         return _slider(kind, value, usual)
     if isinstance(kind, Color):
         return _color(value)
@@ -146,6 +148,6 @@ def _file(desk: Desk, key: str, path: str | None) -> Any:
     unset = SPECS[key].kind.dump(None)
     typed = widgets.text_field(path or "", unset)
     imgui.same_line()
-    if imgui.button("…", (side, 0)):
+    if widgets.button("…", side):
         desk.dialog.open(f"Choose a file for {key}", ("",), lambda chosen: desk.change({key: chosen}))
     return None if typed is None else typed or unset

@@ -57,9 +57,8 @@ class Finisher:
             return make_picture(scene, settings).pixels
         staging = stage(scene, settings)
         pixels = np.empty((*staging.camera.size[::-1], 4), np.uint8)
-        for (x, y, width, height), framebuffer, viewport in self._renderer.pieces(staging):
-            piece = np.frombuffer(framebuffer.read(viewport, components=4), np.uint8)
-            pixels[y : y + height, x : x + width] = piece.reshape(height, width, 4)
+        for piece in self._renderer.pieces(staging):
+            piece.read_into(pixels[piece.rect.y :])
             self._idle.wait(0.1)
             if turn != self.lane.turn:
                 return pixels
@@ -69,5 +68,5 @@ class Finisher:
             from npr_viewer.drawing.page import Page
             from npr_viewer.export.raster import rasterise
 
-            return rasterise(Page(staging.camera.size, tuple(notes)), over=pixels)
+            return rasterise(Page(staging.camera.size, tuple(notes)), pixels, settings.image.aa != "off")
         return pixels

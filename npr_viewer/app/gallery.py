@@ -17,7 +17,7 @@ from npr_viewer.settings.styles import describe_styles, resolve
 
 COLUMNS = 3
 SHAPE = 0.8  # a picture's height over its width
-BOLDER = 2.2  # lines in proportion would vanish at this size
+BOLDER = 3.5  # lines in proportion would vanish at this size
 
 
 class Gallery:
@@ -65,7 +65,7 @@ class Gallery:
         """At twice the size, which the panel's filtering halves."""
         size = 2 * width, 2 * round(width * SHAPE)
         settings = resolve(name, {"image.size": size, "camera.up": self.desk.session.settings.camera.up})
-        settings = changed(settings, {"outline.weight": min(settings.outline.weight * BOLDER * 2, 16)})
+        settings = changed(settings, {"outline.weight": min(settings.outline.weight * BOLDER, 16)})
         take = partial(self._take, name)
         self.canvas.finisher.draw(scene, settings, take, take)
 

@@ -12,14 +12,15 @@ from npr_viewer.app.theme import px
 from npr_viewer.settings.models import MODELS
 from npr_viewer.settings.tree import DEFAULTS, MOST_LIGHTS, SHOT, SPECS, Settings
 
-COMMON = ("light", "outline", "background", "shading", "shadow")
+COMMON = ("light", "outline", "background", "shading", "shadow", "shader")
+FOLDED = ("lines", "shadow", "shader")
 SECTION_OF_MODEL = {model: model.replace("-", "_") for model in MODELS} | {
     "none": "flat",
     "gouraud": "phong",
     "warnock": "facets",
     "newell": "facets",
 }
-LOOK = [item.name for item in dataclass_fields(Settings) if item.name not in SHOT]
+LOOK = [item.name for item in dataclass_fields(Settings) if item.name not in (*SHOT, "photo")]
 
 
 def used_sections(settings: Settings) -> list[str]:
@@ -28,11 +29,9 @@ def used_sections(settings: Settings) -> list[str]:
     others = {*SECTION_OF_MODEL.values(), *COMMON, "lines"}
     passes = [name for name in LOOK if name not in others and settings.get(name) != DEFAULTS.get(name)]
     pens = settings.outline.mode in ("lines", "edges") or settings.lines.hidden_lines != "off"
-    return (
-        [own] * (own in LOOK and settings.shading.fill)
-        + passes
-        + [*COMMON[:2], *["lines"] * pens, *COMMON[2:]]
-    )
+    replaced = settings.shader.file or settings.shader.matcap or not settings.shading.fill
+    first = [own] if own in LOOK and not replaced else []
+    return [*first, *passes, *COMMON[:2], *["lines"] * pens, *COMMON[2:]]
 
 
 def keys_of(group: str) -> list[str]:
@@ -41,20 +40,20 @@ def keys_of(group: str) -> list[str]:
 
 class LookTab:
     def __init__(self, desk: Desk) -> None:
-        self.desk, self._everything = desk, False
+        self.desk, self.everything = desk, False
 
     def draw(self) -> None:
         session = self.desk.session
         used = used_sections(session.settings)
-        for name in used + [name for name in LOOK if self._everything and name not in used]:
-            is_open = widgets.heading(title(name), name in used and name not in ("lines", "shadow"))
+        for name in used + [name for name in LOOK if self.everything and name not in used]:
+            is_open = widgets.heading(title(name), name in used and name not in FOLDED)
             widgets.tip((session.settings.get(name).__doc__ or name).replace("`", ""))
             if is_open and name == "light":
                 self._lights()
             elif is_open:
                 self._group(name)
         imgui.separator()
-        self._everything = imgui.checkbox("Show unused settings", self._everything)[1]
+        self.everything = imgui.checkbox("Show unused settings", self.everything)[1]
         if session.look_changes():
             imgui.same_line()
             if widgets.buttons(["Reset style"]):

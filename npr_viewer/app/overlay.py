@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 
 from slimgui import imgui
 
@@ -10,9 +11,11 @@ from npr_viewer.app import keys, parts, theme, widgets
 from npr_viewer.app.desk import Desk
 from npr_viewer.app.theme import px
 from npr_viewer.app.widgets import BARE, Pair
+from npr_viewer.scene.arrays import Array
 from npr_viewer.settings.kinds import RGBA
 
 PASSIVE = BARE | imgui.WindowFlags.NO_INPUTS  # a drag that starts on it still reaches the picture
+BEHIND = PASSIVE | imgui.WindowFlags.NO_BACKGROUND | imgui.WindowFlags.NO_BRING_TO_FRONT_ON_FOCUS
 
 
 def draw(desk: Desk) -> None:
@@ -25,6 +28,8 @@ def draw(desk: Desk) -> None:
         imgui.text_disabled(f"outline: {desk.session.settings.outline.mode} · {hint}")
     _news(desk, width)
     if desk.viewer.selected is not None and desk.viewer.loaded:
+        with widgets.window("brackets", (0, 0), (width, height), BEHIND):
+            _brackets(desk.selection_box(desk.viewer.loaded.scene, desk.viewer.selected))
         with _card(
             "part", (width - margin, height - margin - px(40) * (width < px(720))), (1, 1), flags=BARE
         ):
@@ -48,6 +53,17 @@ def part_buttons(desk: Desk, part: int, hide: bool = True) -> None:
     imgui.same_line()
     if widgets.button("Isolate"):
         parts.isolate(viewer, part)
+
+
+def _brackets(box: Array) -> None:
+    """Around the chosen part."""
+    pen, arm = imgui.get_window_draw_list(), min(px(16), (box[1] - box[0]).min() / 2 + px(4))
+    for column, row in product((0, 1), repeat=2):
+        across, down = 1 - 2 * column, 1 - 2 * row
+        x, y = box[column, 0] - across * px(6), box[row, 1] - down * px(6)
+        for color, width in ((theme.PANEL, px(5)), (theme.ACCENT, px(3))):
+            corner = [(x + across * arm, y), (x, y), (x, y + down * arm)]
+            pen.add_polyline(corner, imgui.get_color_u32(color), imgui.DrawFlags.NONE, width)
 
 
 @contextmanager

@@ -19,10 +19,10 @@ from npr_viewer.app.theme import px
 
 class Panel:
     def __init__(self, desk: Desk, canvas: Canvas, gui: Gui) -> None:
-        self.desk = desk
+        self.desk, self.look = desk, LookTab(desk)
         self._tabs: dict[str, Callable[[], None]] = {
             "Styles": Gallery(desk, canvas, gui).draw,
-            "Look": LookTab(desk).draw,
+            "Look": self.look.draw,
             "View": partial(view_tab, desk),
             "Parts": partial(parts_tab, desk),
             "Export": ExportTab(desk).draw,

@@ -144,12 +144,12 @@ class Screen:
         self._window.swap_buffers()
 
     def copy(self, text: str) -> None:
-        glfw.set_clipboard_string(self._handle, text.encode(errors="replace").decode())
+        glfw.set_clipboard_string(None, text.encode(errors="replace").decode())
 
     def paste(self) -> str:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", glfw.GLFWError)  # the clipboard may hold no text
-            return os.fsdecode(glfw.get_clipboard_string(self._handle) or "")
+            return os.fsdecode(glfw.get_clipboard_string(None) or "")
 
     def toggle_fullscreen(self) -> None:
         self._window.fullscreen = not self._window.fullscreen

@@ -1,12 +1,13 @@
 """A style and the changes made to it. This is all that decides the window's picture."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from npr_viewer.settings.changes import changed, checked, differences, flatten, full_key
+from npr_viewer.settings.changes import changed, checked, differences, flatten
+from npr_viewer.settings.kinds import Table
 from npr_viewer.settings.styles import Style, resolve, style_names
-from npr_viewer.settings.tree import DEFAULTS, SHOT, SPECS, Settings
+from npr_viewer.settings.tree import DEFAULTS, OPTIONS, SHOT, SPECS, Settings
 
 FRAMING = ("camera.zoom", "camera.target")
 OF_ONE_MODEL = (
@@ -17,7 +18,7 @@ OF_ONE_MODEL = (
     "assembly.plan",
     "drafting.section",
 )
-SHADERS = ("shading.model", "shading.shader")  # kept in another style, these would hide it
+SHADERS = ("shading.model", "shader.")  # kept in another style, these would hide it
 
 
 class Session:
@@ -26,7 +27,8 @@ class Session:
     def __init__(self, style: Style, changes: Mapping[str, Any]) -> None:
         self.base, self.settings = resolve(style), resolve(style, changes)
         self.style = style if str(style).lower() not in style_names() else str(style).lower()
-        self.given = {full_key(name): value for name, value in flatten(changes).items()}
+        named = {OPTIONS.get(name, name) for name in flatten(changes)}
+        self.given = written(self.settings, self.base) | values(self.settings, named & SPECS.keys())
         self.opened = [self.style] if self.style_file else []  # the latest settings file
         self._adjusted: dict[Style, dict[str, Any]] = {}
         if not self.asks_for("image.aa"):
@@ -48,7 +50,7 @@ class Session:
         self.settings = checked(changed(self.settings, changes))
 
     def reset(self, *keys: str, to: Settings = DEFAULTS) -> None:
-        self.change({key: SPECS[key].kind.dump(to.get(key)) for key in keys})
+        self.change(values(to, keys))
 
     def look_changes(self) -> dict[str, Any]:
         return {key: value for key, value in written(self.settings, self.base).items() if not in_shot(key)}
@@ -59,8 +61,12 @@ class Session:
 
     def pick_style(self, name: Style) -> None:
         self._adjusted[self.style] = self.look_changes()
-        options = {key: value for key, value in self.given.items() if not in_shot(key) and key not in SHADERS}
-        shot = {key: SPECS[key].kind.dump(self.settings.get(key)) for key in SPECS if in_shot(key)}
+        options = {
+            key: value
+            for key, value in self.given.items()
+            if not in_shot(key) and not key.startswith(SHADERS)
+        }
+        shot = values(self.settings, filter(in_shot, SPECS))
         self.settings = resolve(name, shot | self._adjusted.get(name, options))
         self.style, self.base = name, resolve(name)
 
@@ -69,6 +75,10 @@ class Session:
         base = resolve(path)
         self.settings = changed(base, {"image.size": self.settings.image.size})
         self.style, self.base, self.opened = path, base, [path]
+
+    def go_back(self, earlier: "Session") -> None:
+        self.settings = changed(earlier.settings, {"image.size": self.settings.image.size})
+        self.style, self.base = earlier.style, earlier.base
 
     def reread_file(self) -> None:
         """Take what was edited in the settings file, and leave the rest, such as the view, as it is."""
@@ -83,4 +93,13 @@ def in_shot(key: str) -> bool:
 
 def written(settings: Settings, base: Settings) -> dict[str, Any]:
     """The changes that turn `base` into `settings`, as a user would write them."""
-    return {key: SPECS[key].kind.dump(value) for key, value in differences(settings, base).items()}
+    return values(settings, differences(settings, base))
+
+
+def values(settings: Settings, keys: Iterable[str]) -> dict[str, Any]:
+    """As a user would write them. A table is given as text, which replaces it: a mapping would add to it."""
+    kinds = {key: SPECS[key].kind for key in keys}
+    return {
+        key: (kind.text if isinstance(kind, Table) else kind.dump)(settings.get(key))
+        for key, kind in kinds.items()
+    }

@@ -15,7 +15,7 @@ def _rgba(code: int, alpha: float = 1.0) -> RGBA:
 
 
 PANEL, WELL, RAISED, HOVERED = _rgba(0x1F2229), _rgba(0x15171C), _rgba(0x30343E), _rgba(0x404552)
-TEXT, QUIET, CARD, CLEAR = _rgba(0xE8EAEE), _rgba(0x9AA0AC), _rgba(0x1F2229, 0.93), _rgba(0, 0)
+TEXT, QUIET, CARD, CLEAR = _rgba(0xE8EAEE), _rgba(0x9AA0AC), _rgba(0x1F2229, 0.97), _rgba(0, 0)
 ACCENT, BRIGHT, TINT = _rgba(0xFFA24D), _rgba(0xFFB875), _rgba(0xFFA24D, 0.25)
 LEVELS = {"note": CARD, "warning": _rgba(0x6B5210, 0.96), "error": _rgba(0x8F2420, 0.96)}
 
@@ -30,7 +30,7 @@ COLORS = {
     TINT: "TEXT_SELECTED_BG",
     CLEAR: "SCROLLBAR_BG NAV_CURSOR",
     _rgba(0x272B33): "POPUP_BG",
-    _rgba(0xFFA24D, 0.6): "SLIDER_GRAB SLIDER_GRAB_ACTIVE",
+    _rgba(0xFFA24D, 0.5): "SLIDER_GRAB SLIDER_GRAB_ACTIVE",
     _rgba(0x000000, 0.45): "MODAL_WINDOW_DIM_BG",
 }
 PAIRS = {

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,7 +56,7 @@ class Viewer:
         self._stamps: dict[str, Stamp] = {}
         self._planned: object = None
         self._glide: tuple[float, float | None] | None = None  # from how far apart, and since when
-        self._good: Settings | None = None  # the last that were drawn
+        self._good: Session | None = None  # as it was when last drawn
         self._after_loading: list[Callable[[], object]] = []
         self._load(self.playlist.current)
 
@@ -146,7 +147,7 @@ class Viewer:
 
     def drew(self) -> None:
         """The last request was drawn."""
-        self._good, files = self.settings, files_in(self.settings)
+        self._good, files = copy(self.session), files_in(self.settings)
         self._spares.keep(files, self._stamps)
         if not self._spares.stand_ins(files):
             self.messages.clear("file")
@@ -161,7 +162,7 @@ class Viewer:
             return False
         self.messages.say(error, "error")
         failed = self.settings
-        self.session.settings = replace(self._good, image=failed.image)
+        self.session.go_back(self._good)
         if self.settings == failed:
             self.session.reset(*OF_ONE_MODEL)
         return self.settings != failed
@@ -214,10 +215,9 @@ class Viewer:
             self.selected, self.aimed, self._glide = None, False, None
         elif before and len(before.scene.parts) != len(loaded.scene.parts):
             self.selected = None
-            if self._good and self._good.model.hide + self._good.model.ghost:
-                self.session.reset("model.hide", "model.ghost")
+            self.session.reset("model.hide", "model.ghost")
         if before:
-            self._good = self.settings
+            self._good = copy(self.session)
             self.messages.clear("error")
         self._go_on()
 

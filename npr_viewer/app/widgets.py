@@ -86,8 +86,11 @@ def button(text: str, width: float = 0, lit: bool = False) -> bool:
         "button_active": theme.BRIGHT,
         "text": theme.WELL,
     }
+    imgui.push_style_var_x(imgui.StyleVar.FRAME_PADDING, 0 if width else imgui.get_style().frame_padding[0])
     with colored(**accent if lit else {}):
-        return imgui.button(text, (width, 0))
+        pressed = imgui.button(text, (width, 0))
+    imgui.pop_style_var()
+    return pressed
 
 
 def buttons(texts: Sequence[str], lit: str | None = None) -> str | None:

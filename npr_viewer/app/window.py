@@ -99,7 +99,7 @@ class App(ExitStack):
         self.gui = Gui(screen.context, self.canvas.drafts.renderer.programs)
         self.callback(self.gui.close)
         self.push(self._finish)
-        self._mouse, self._panel = Mouse(self.desk), Panel(self.desk, self.canvas, self.gui)
+        self._mouse, self.panel = Mouse(self.desk), Panel(self.desk, self.canvas, self.gui)
         self._news = self.viewer.messages.showing()
 
         beside = round(theme.PANEL_WIDTH * screen.scale)
@@ -169,7 +169,7 @@ class App(ExitStack):
         with self.gui.frame(size, scale):
             self._mouse.follow()
             if has_panel:
-                self._panel.draw(left, size)
+                self.panel.draw(left, size)
             overlay.draw(self.desk)
             chosen = self.desk.dialog.draw()
         if chosen:

@@ -1,0 +1,89 @@
+"""The parts of the window that need no display."""
+
+import shlex
+
+import numpy as np
+import pytest
+
+import npr_viewer as npr
+from npr_viewer.app import steering
+from npr_viewer.app.coarse import coarsened, triangles
+from npr_viewer.app.command import command
+from npr_viewer.app.drafts import RESOLUTIONS, Pace
+from npr_viewer.app.session import Session
+from npr_viewer.cli.parser import parse
+from npr_viewer.settings.changes import changed
+from npr_viewer.settings.styles import resolve, style_names, to_toml
+from npr_viewer.stage import stage
+
+
+def parsed(line):
+    arguments = parse(shlex.split(line)[1:])
+    return arguments.models, resolve(arguments.style, arguments.changes)
+
+
+@pytest.mark.parametrize("style", style_names())
+def test_the_command_holds_every_setting(style):
+    shot = {"light": "eye;-20,5", "view": "-30,-2", "section": "z=-1e-7", "model.hide": "1,2", "ortho": True}
+    settings = resolve(style, shot | {"background": "transparent", "drafting.title": "it's $HOME"})
+    assert parsed(command("-a b's.stl", "toon", settings, "out.png")) == (["./-a b's.stl"], settings)
+
+
+def test_the_command_can_undo_a_settings_file(tmp_path):
+    path = tmp_path / "my look.toml"
+    path.write_text(to_toml(resolve("cel", {"ortho": True, "model.hide": [1], "color": "red", "zoom": 2})))
+    assert parsed(command("teapot", path, resolve("cel"), "out.png"))[1] == resolve("cel")
+
+
+def test_options_and_the_shot_carry_over_and_adjustments_stay_with_their_style():
+    session = Session("toon", {"color": "red", "shading.model": "cel"})
+    session.change({"view": "top", "background": "black"})
+    adjusted = session.settings
+    session.pick_style("gooch")
+    assert session.settings == resolve("gooch", {"color": "red", "view": "top", "aa": "best"})
+    session.pick_style("toon")
+    assert session.settings == adjusted
+
+
+@pytest.mark.parametrize(("size", "far"), [(1e-6, 0), (1, 0), (1e4, 1e9)])
+@pytest.mark.parametrize("ortho", [False, True])
+def test_orbiting_holds_the_scale_and_the_target(size, far, ortho):
+    corners = np.array([[0, 0, 0], [5, 0, 0], [0, 1, 0], [0, 0, 2]]) * size + far
+    scene = npr.load((corners, np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])))
+    settings = resolve("toon", {"ortho": ortho})
+    first = stage(scene, settings).camera
+    for right, down in np.random.default_rng(0).uniform(-200, 200, (50, 2)).tolist():
+        settings = changed(settings, steering.orbit(scene, settings, right, down))
+        camera = stage(scene, settings).camera
+        assert camera.scale == pytest.approx(first.scale, rel=1e-3)
+        assert camera.project(first.target)[:2] == pytest.approx((800, 600), abs=0.2)
+
+
+def test_a_light_is_where_it_was_dragged():
+    assert [steering.light_at(*place) for place in ((0, 0), (1, 0), (0, 0.5))] == [[0, 0], [90, 0], [0, 45]]
+    assert steering.light_place(steering.light_at(-0.4, 1.2)) == pytest.approx((-0.4, 1.2), abs=0.02)
+
+
+def test_a_coarse_model_has_fewer_triangles_and_the_same_shape():
+    u, v = (axis.ravel() for axis in np.mgrid[0 : np.pi : 200j, 0 : 2 * np.pi : 200j])
+    corner = np.arange(200 * 200).reshape(200, 200)[:-1, :-1].reshape(-1, 1)
+    faces = (corner + np.array([0, 200, 1, 1, 200, 201])).reshape(-1, 3)
+    scene = npr.load((np.column_stack([np.sin(u) * np.cos(v), np.sin(u) * np.sin(v), np.cos(u)]), faces))
+    coarse = coarsened(scene, 5000, 35)
+    assert 3000 < triangles(coarse) < 7500
+    points = coarse.parts[0].mesh.positions @ coarse.parts[0].matrix[:3, :3].T
+    assert np.linalg.norm(points, axis=1) == pytest.approx(1, abs=0.01)
+    assert coarsened(scene, 60_000, 35) is None
+
+
+def test_drafts_get_cheaper_while_frames_are_slow_and_better_when_they_are_quick():
+    pace = Pace(0)
+    for seconds in (1, 0.001, 1, 0.001):
+        pace.took(seconds)
+    assert pace.level == 0
+    for _ in range(20):
+        pace.took(1)
+    assert RESOLUTIONS[pace.level] == min(RESOLUTIONS)
+    for _ in range(20):
+        pace.took(0.001)
+    assert RESOLUTIONS[pace.level] == 1
