@@ -7,13 +7,17 @@ import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
 from npr_viewer.drawing.edges import Edges, place_edges
-from npr_viewer.drawing.forms import form, sculpted, slopes
+from npr_viewer.drawing.forms import GRAIN, form, sculpted, slopes
 from npr_viewer.drawing.intersections import intersections
 from npr_viewer.drawing.masks import carved
 from npr_viewer.drawing.placing import Skin, batch_skin, kept, place
-from npr_viewer.scene.arrays import Array
+from npr_viewer.drawing.sight import toward_eye
+from npr_viewer.scene.arrays import Array, dot
+from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
+
+FEW_FACES = 12_000  # up to here, there is time to look for a piece that cuts through itself
 
 
 class Figure:
@@ -62,17 +66,33 @@ class Figure:
         return slopes(self.form)
 
     @cached_property
+    def form_areas(self) -> Array:
+        """For each face of the form, the area of its whole part."""
+        return np.bincount(self.form.owners, self.form_slopes[0])[self.form.owners]
+
+    def form_probes(self, ends: Array, faces: Array, camera: Camera) -> Array:
+        """Where to test (n, 2, 3) segments on `faces` of the form, which may lie a little under the surface."""
+        lift = GRAIN / 2 * np.sqrt(self.form_areas[faces]) * self.form.tags[faces]
+        normals, eye = self.form.normals[self.form.faces[faces, 0]], toward_eye(camera, ends)
+        return ends + eye * (lift / np.maximum(np.abs(dot(normals, eye[:, 0])), 0.2))[:, None, None]
+
+    @cached_property
     def intersections(self) -> Segments:
         skin, opacity = self.skin, self.layout.opacity
+        pieces = self._pieces() if len(skin.faces) > FEW_FACES else None
+        ends, faces = intersections(skin.points, skin.faces, pieces)
+        one, other = skin.owners[faces].T
+        return Segments(ends, Kind.INTERSECTION, np.where(opacity[one] < opacity[other], one, other))
+
+    def _pieces(self) -> Array:
+        """For each of the skin's faces, a number that it shares with those that edges join it to."""
         columns, start = [], 0
         for batch in self.layout.batches:
-            shown = (opacity[batch.parts.T] > 0).take(batch.face_owners, axis=1)
+            shown = (self.layout.opacity[batch.parts.T] > 0).take(batch.face_owners, axis=1)
             pieces = batch.surface.pieces + np.arange(start, start + shown.size, shown.shape[1])[:, None]
             columns.append(pieces[shown])
             start += shown.size
-        ends, faces = intersections(skin.points, skin.faces, np.concatenate(columns))
-        one, other = skin.owners[faces].T
-        return Segments(ends, Kind.INTERSECTION, np.where(opacity[one] < opacity[other], one, other))
+        return np.concatenate(columns)
 
 
 def figure_of(staging: Staging) -> Figure:

@@ -98,7 +98,7 @@ def cast_shadow(staging: Staging) -> Layer | None:
     regions = Regions(
         edges.cut(spans.without(edges.tips.astype(float), shadows.hidden(outside))), camera.size
     )
-    coats = regions.coats(np.minimum(shadows.nearest(regions.spots), 0))
+    coats = regions.coats(np.minimum(shadows.nearest(regions.spots)[0], 0))
     return Layer("shadow", tuple(Fill(rings, staging.settings.shadow.color) for rings in coats))
 
 
@@ -182,7 +182,7 @@ def _tone_lines(skin: Skin, tones: Tones, camera: Camera) -> list[Segments]:
 
 def _colors_at(spots: Array, skin: Skin, solids: Occluders, tones: Tones, staging: Staging) -> Array:
     """0xRRGGBB at (n, 2) pixels, or −1 for the background."""
-    camera, seen = staging.camera, solids.nearest(spots)
+    camera, seen = staging.camera, solids.nearest(spots)[0]
     face = seen[seen >= 0]
     corners, normals = skin.points[skin.faces[face]], skin.normals[skin.faces[face]]
     weights = solids.weights(face, spots[seen >= 0])

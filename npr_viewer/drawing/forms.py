@@ -7,6 +7,7 @@ from npr_viewer.scene.arrays import MIXER, Array, components, dot, first_equal, 
 from npr_viewer.scene.batch import Batch
 
 FLAT_WIDTH, FLAT_SHARE = 0.04, 0.2  # a machined mesh has this share of its area in flats this wide...
+SLENDER, SLENDER_SHARE = 24, 0.4  # ...or this share in triangles a dozen times as long as they are wide...
 CREASE_LENGTH = 3.0  # ...or creases this many times as long as the root of its area
 SMOOTHED = np.cos(np.radians(80))  # a file's smooth normals cannot round off a sharper edge
 SCRATCH = 0.25  # on a sculpted mesh, creases with loose ends that reach less far than this are noise
@@ -28,6 +29,9 @@ def _creases(batch: Batch, angle: float) -> tuple[Array, Array]:
             _by_mesh(batch, slice(None), surface.areas * (creases.flat_widths > FLAT_WIDTH))
             < FLAT_SHARE * area
         )
+
+    slender = surface.spans**2 > SLENDER * surface.areas
+    rounded &= _by_mesh(batch, slice(None), surface.areas * slender) < SLENDER_SHARE * area
 
     edges = np.flatnonzero(creases.sharp)
     left, right = surface.edges[:, edges]
@@ -65,7 +69,10 @@ def _scratches(points: Array, start: Array, end: Array) -> Array:
 
 @kept
 def form(batch: Batch, angle: float) -> Skin:
-    """The sculpted meshes, with points closer than the grain merged and with blurred normals."""
+    """The sculpted meshes, with points closer than the grain merged and with blurred normals.
+
+    Faces are tagged with whether their points were merged, and so have left the true surface.
+    """
     surface, wedges = batch.surface, batch.wedges(angle)
     chosen = sculpted(batch, angle)
     rows = slice(None) if chosen.all() else chosen[batch.face_owners]
@@ -78,7 +85,8 @@ def form(batch: Batch, angle: float) -> Skin:
 
     # A mesh of N faces has edges about √(2.3·area/N) long. One that is as coarse as the grain keeps its points.
     fineness = GRAIN * np.sqrt(np.bincount(batch.face_owners, minlength=len(chosen)) / 2.3)
-    cell = np.where(fineness > 1.4, grain, 1e-5).astype(np.float32)[meshes]
+    merged = fineness > 1.4
+    cell = np.where(merged, grain, 1e-5).astype(np.float32)[meshes]
     x, y, z = np.floor(points.T / cell).astype(np.int64).view(np.uint64)
     leaders, group = renumber(first_equal(((x * MIXER + y) * MIXER + z) * MIXER + meshes.astype(np.uint64)))
     points = (_sums(group, points) / np.bincount(group)[:, None]).astype(np.float32)
@@ -95,7 +103,7 @@ def form(batch: Batch, angle: float) -> Skin:
             )
         )
         normals = unit(normals + np.clip(blurs - turn, 0, 1) * (around - normals))
-    return Skin(points, normals.astype(np.float32), faces, owners, np.zeros(len(faces), np.int8))
+    return Skin(points, normals.astype(np.float32), faces, owners, merged[owners])
 
 
 def spread(faces: Array, values: Array, count: int) -> Array:

@@ -1,4 +1,4 @@
-"""Where separate pieces of surface cut through each other."""
+"""Where surfaces cut through each other."""
 
 from collections.abc import Iterator
 
@@ -11,10 +11,13 @@ STEP = CHUNK // 4  # pairs of nodes that are opened at a time
 GLANCING = np.cos(np.radians(20))  # surfaces that cross at a smaller angle lie on each other
 
 
-def intersections(points: Array, faces: Array, pieces: Array) -> tuple[Array, Array]:
-    """(n, 2, 3) segments, and the (n, 2) faces that meet in each. Faces of one of `pieces` are not compared."""
+def intersections(points: Array, faces: Array, pieces: Array | None) -> tuple[Array, Array]:
+    """(n, 2, 3) segments, and the (n, 2) faces that meet in each.
+
+    With a number for each face in `pieces`, faces of the same piece are not compared.
+    """
     found = [(np.empty((0, 2, 3)), np.empty((0, 2), np.intp))]
-    if len(faces) and pieces.min() < pieces.max():
+    if len(faces) and (pieces is None or pieces.min() < pieces.max()):
         corners = points.take(faces, axis=0)
         normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
         for pairs in _overlapping(corners, pieces):
@@ -23,14 +26,16 @@ def intersections(points: Array, faces: Array, pieces: Array) -> tuple[Array, Ar
     return ends, pairs
 
 
-def _overlapping(corners: Array, pieces: Array) -> Iterator[Array]:
+def _overlapping(corners: Array, pieces: Array | None) -> Iterator[Array]:
     """(2, n) faces of different pieces whose boxes overlap, from a tree of boxes that is run against itself."""
     a, b, c = corners.transpose(1, 0, 2)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-    order = np.argsort(pieces.astype(np.int64) << 30 | _along_curve((low + high) / 2))
+    keys = _along_curve((low + high) / 2)
+    order = np.argsort(keys if pieces is None else pieces.astype(np.int64) << 30 | keys)
+    changes = np.ones(len(order)) if pieces is None else np.diff(pieces[order], prepend=0) != 0
     # A node is its box, its least piece and its greatest. With the far sides negated, a parent is its
     # children's minimum, and two nodes meet where one's row is less than the other's mirrored row.
-    number = np.cumsum(np.diff(pieces[order], prepend=0) != 0)[:, None]
+    number = np.cumsum(changes)[:, None]
     nodes = np.hstack([low[order] + TOUCH / 2, number, TOUCH / 2 - high[order], -number], dtype=np.float32)
     levels = []
     while len(nodes) > 1:
@@ -87,7 +92,7 @@ def _cross(corners: Array, normals: Array, pairs: Array) -> tuple[Array, Array]:
     (start, end), (other_start, other_end) = stretches
     start = np.where((dot(other_start - start, direction) > 0)[:, None], other_start, start)
     end = np.where((dot(other_end - end, direction) < 0)[:, None], other_end, end)
-    shared = dot(end - start, direction) > 0
+    shared = dot(end - start, direction) > TOUCH
     return np.stack([start, end], axis=1)[shared], pairs.T[shared]
 
 

@@ -47,3 +47,27 @@ def _steady(stretches: Array, whole: Array) -> Array:
     filled = spans.common(spans.union(stretches, gaps[np.diff(gaps)[:, 0] < SHORTEST]), whole)
     line = np.searchsorted(whole[:, 0], filled[:, 1]) - 1
     return filled[(np.diff(filled)[:, 0] > SHORTEST) | (filled == whole[line]).all(axis=1)]
+
+
+def moved_outward(lines: Curves, solids: Occluders, distance: float) -> Curves:
+    """Each line, moved to the side on which the surface is further away, as the hull lies."""
+    if len(lines) == 0:
+        return lines
+    spots = np.concatenate([lines.beside(way * BESIDE).mean(axis=1) for way in (1, -1)])
+    right, left = solids.nearest(spots)[1].reshape(2, -1)
+    votes = np.diff(lines.along)[lines.links] * ((right > left) * 1 - (right < left))
+    way = np.sign(np.bincount(lines.owners[lines.links], votes))[lines.owners]
+
+    points = lines.points @ (1, 1j)
+    after = np.exp(1j * np.angle(np.diff(points, append=0)))
+    before, (first, last) = np.roll(after, 1), lines.tips.T
+    before[first] = np.where(lines.closed, before[last], after[first])
+    after[last] = np.where(lines.closed, after[first], before[last])
+    turn = np.angle(after / before)[:, None]
+    # Outside a corner the line goes round an arc, and inside it takes the mitre.
+    outside = turn * way[:, None] < 0
+    angles = turn * np.where(outside, np.linspace(0, 1, 5), 0.5)
+    reach = distance * np.where(outside, 1, 1 / np.maximum(np.cos(turn / 2), 0.7))
+    moved = (points[:, None] + (1j * way * before)[:, None] * reach * np.exp(1j * angles)).reshape(-1, 5)
+    moved[last[lines.closed]] = moved[first[lines.closed], :1]
+    return Curves(np.c_[moved.real.ravel(), moved.imag.ravel()], 5 * lines.starts, lines.kinds)

@@ -11,6 +11,7 @@ from npr_viewer.scene.polylines import Polylines
 TOLERANCE = 0.04  # in pixels: how far simplifying may move a line before it divides anything
 # Drawn through each tip, to tie it to any line that passes that near.
 CROSS = np.array([[0.2, 0.13], [-0.13, 0.2]])[:, None] * np.array([[-1], [0], [1]])
+LOOSE = 12  # how many times as large the cross is on a tip that has no line so near
 SPECK = 0.3  # in square pixels: a smaller ring is left out
 
 
@@ -19,11 +20,14 @@ class Regions:
 
     def __init__(self, segments: Curves, size: tuple[int, int]) -> None:
         lines = simplify(chain(segments.columns(slice(2)).classed(0)), TOLERANCE)
+        strings = (
+            shapely.linestrings(lines.points, indices=lines.owners) if len(lines) else np.empty(0, object)
+        )
         tips = np.unique(lines.points[lines.tips[~lines.closed]].reshape(-1, 2), axis=0)
-        crosses = shapely.linestrings((tips[:, None, None] + CROSS).reshape(-1, 3, 2))
-        frame = shapely.box(0, 0, *size).exterior
-        strings = shapely.linestrings(lines.points, indices=lines.owners) if len(lines) else []
-        noded = shapely.union_all([frame, *strings, *crosses])
+        touching, _ = shapely.STRtree(strings).query(shapely.points(tips), "dwithin", 0.15)
+        sizes = np.where(np.bincount(touching, minlength=len(tips)) > 1, 1, LOOSE)[:, None, None, None]
+        crosses = shapely.linestrings((tips[:, None, None] + sizes * CROSS).reshape(-1, 3, 2))
+        noded = shapely.union_all([shapely.box(0, 0, *size).exterior, *strings, *crosses])
         self.shapes = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([noded])))
         self.spots = shapely.get_coordinates(shapely.point_on_surface(self.shapes))  # one inside each
 

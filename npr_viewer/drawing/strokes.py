@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from npr_viewer.drawing import tracing
+from npr_viewer.drawing import fading, tracing
 from npr_viewer.drawing.chains import join, simplify
 from npr_viewer.drawing.classes import GHOST, Kind, Segments
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.drawing.edges import class_edges
 from npr_viewer.drawing.figure import Figure, figure_of
-from npr_viewer.drawing.forms import GRAIN
 from npr_viewer.drawing.hand import overshoot, waver
-from npr_viewer.drawing.outlines import class_outlines
+from npr_viewer.drawing.outlines import class_outlines, moved_outward
 from npr_viewer.drawing.overlaps import drawn_once
 from npr_viewer.drawing.page import Layer, Strokes
 from npr_viewer.drawing.shade import shade_lines
@@ -48,6 +47,10 @@ def stroke_layers(staging: Staging) -> list[Layer]:
     if Kind.HIDDEN in pens:
         curves = Curves.together([curves, _hidden_lines(hidden, staging.line_width)])
     curves = _drawn_once(curves, pens, staging.line_width)
+    if staging.settings.outline.mode == "hull":
+        outline = curves.kinds == Kind.SILHOUETTE
+        moved = simplify(moved_outward(curves.only(outline), solids, staging.line_width / 2), TOLERANCE)
+        curves = Curves.together([moved, curves.only(~outline)])
     return _layers(_by_hand(curves, staging), pens, staging)
 
 
@@ -91,8 +94,7 @@ def _model_lines(staging: Staging, figure: Figure, pens: Pens) -> list[Segments]
     if Kind.SUGGESTIVE in pens and len(figure.form.faces):
         found.append(suggestive_contours(figure, camera, staging.settings.lines.detail))
     if Kind.SHADE in pens:
-        found += shade_lines(figure.machined, staging, 0)
-        found += shade_lines(figure.form, staging, 6 * GRAIN * camera.radius)
+        found += shade_lines(figure, staging)
     return found
 
 
@@ -102,8 +104,8 @@ def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pen
     sets = [
         curves.only(~np.isin(kinds, (*tracing.ROUND, Kind.SUGGESTIVE, Kind.SHADE))),
         tracing.round_silhouettes(curves.only(np.isin(kinds, tracing.ROUND)), width),
-        tracing.strong(join(curves.only(kinds == Kind.SUGGESTIVE), 2 * width, 0.5), 5 * width, 2),
-        tracing.strong(curves.only(kinds == Kind.SHADE), 4 * width, 1),
+        fading.suggestive_strokes(curves.only(kinds == Kind.SUGGESTIVE), width),
+        fading.shade_strokes(curves.only(kinds == Kind.SHADE), width),
     ]
     curves = simplify(Curves.together(sets), np.array([1, 1, 5]) * TOLERANCE / 2)
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
 from npr_viewer.drawing.figure import Figure
-from npr_viewer.drawing.forms import GRAIN, spread
+from npr_viewer.drawing.forms import spread
 from npr_viewer.drawing.isolines import isolines
 from npr_viewer.drawing.sight import facing, toward_eye
-from npr_viewer.scene.arrays import dot
+from npr_viewer.scene.arrays import Array, dot
 from npr_viewer.scene.camera import Camera
 
 HEAD_ON = 0.95  # where n·v is above this, the lines swim about as the eye moves
@@ -21,17 +21,16 @@ def suggestive_contours(figure: Figure, camera: Camera, detail: float) -> Segmen
     rates = dot(slopes, toward_eye(camera, skin.points.take(skin.faces[:, 0], axis=0))[:, None])
     weights = np.maximum(spread(skin.faces, areas, count), 1e-30)
 
-    def derivative(values: np.ndarray) -> np.ndarray:
+    def derivative(values: Array) -> Array:
         return spread(skin.faces, dot(rates, values.take(skin.faces)) * areas, count) / weights
 
     curvature = derivative(toward)
     lines = isolines(skin.faces, curvature)
     toward, parts = lines.blend(toward), skin.owners[lines.faces]
-    area = np.bincount(skin.owners, areas)[parts, None]
+    area = figure.form_areas[lines.faces, None]
     rise = lines.blend(derivative(curvature)) * np.sign(toward) * area / np.maximum(1 - toward**2, 1e-3)
     strength = rise * detail / FAINTEST * np.clip((HEAD_ON - np.abs(toward)) / 0.15, 0, 1)
     keep = strength.max(axis=1, initial=0) > 1
     ends = lines.only(keep).blend(skin.points)
-    clearance = GRAIN * np.sqrt(area[keep]) / np.maximum(np.abs(toward[keep]), 0.25)
-    probes = ends + toward_eye(camera, ends) * clearance[..., None]
+    probes = figure.form_probes(ends, lines.faces[keep], camera)
     return Segments(ends, Kind.SUGGESTIVE, parts[keep], probes, strength[keep])

@@ -67,19 +67,6 @@ def round_silhouettes(curves: Curves, width: float) -> Curves:
     return Curves(np.column_stack([curves.points, np.zeros(len(curves.points))]), curves.starts, curves.kinds)
 
 
-def strong(curves: Curves, shortest: float, peak: float) -> Curves:
-    """The stretches whose strength, in the third column, is over 1, if they are long and on average over `peak`."""
-    ends = np.stack([curves.links, curves.links + 1])
-    start, end = spans.where_positive(*(curves.points[ends, 2] - 1)[:, None])
-    stretches = spans.longer(curves.distances(np.stack([start, end], axis=1) + curves.links[:, None]), 0)
-    curves = curves.trimmed(spans.longer(spans.union(stretches, gap=min(shortest / 2, 50)), shortest))
-    links, steps = curves.links, np.diff(curves.along)[curves.links]
-    mean = np.bincount(curves.owners[links], steps * curves.points[links, 2], len(curves)) / curves.lengths
-    curves = curves.only(mean > peak)
-    curves.points[:, 2] = 0
-    return curves
-
-
 def without_stubble(curves: Curves, shortest: Array) -> Curves:
     """Drop short lines that lead nowhere. `shortest` is for each class, and doubles for a line with two loose tips."""
     limit = shortest[curves.kinds]

@@ -56,11 +56,11 @@ class Occluders:
         partly = np.where(shares < 1, places[piece, :1] + shares * np.diff(places[piece]), places[piece, 1:])
         return spans.union(partly, *found)
 
-    def nearest(self, spots: Array) -> Array:
-        """The face that is seen at each of (n, 2) pixels, or −1."""
+    def nearest(self, spots: Array) -> tuple[Array, Array]:
+        """The face that is seen at each of (n, 2) pixels, or −1, and its depth there."""
         seen, depths = np.full(len(spots), -1), np.full(len(spots), np.inf)
         if len(spots) == 0 or len(self.faces) == 0:
-            return seen
+            return seen, depths
         far = np.column_stack([spots, np.full(len(spots), self.far)])
         grid = _Grid(np.stack([far, far], axis=1), 0, self)
         for faces in grid.rounds():
@@ -69,7 +69,7 @@ class Occluders:
                 np.minimum.at(depths, spot, depth)
                 wins = depth == depths[spot]
                 seen[spot[wins]] = face[wins]
-        return seen
+        return seen, depths
 
     def weights(self, faces: Array, spots: Array) -> Array:
         """(n, 3): how much of each corner of a face is in a pixel that lies on it."""

@@ -1,0 +1,59 @@
+"""Lines that describe a form without bounding it. Only their strong, flowing stretches are drawn.
+
+They come with a strength in their third column, and leave with 0 there.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from npr_viewer.drawing import spans
+from npr_viewer.drawing.chains import join
+from npr_viewer.drawing.curves import Curves
+from npr_viewer.scene.arrays import Array
+
+STRAIGHT = 0.998  # the distance between a straight line's tips, as a share of its length
+
+
+def suggestive_strokes(curves: Curves, width: float) -> Curves:
+    """A weak stretch is kept only as part of a line that is strong on the whole."""
+    curves = _strong(_flowing(join(curves, 2 * width, 0.5), width, 2 * width), 6 * width)
+    steps = np.diff(curves.along)[curves.links]
+    total = np.bincount(curves.owners[curves.links], steps * curves.points[curves.links, 2], len(curves))
+    return _flat(curves.only(total > 2 * curves.lengths + 20 * width))
+
+
+def shade_strokes(curves: Curves, width: float) -> Curves:
+    """A straight line, as on a cylinder, may be short. A bent one must be long and gentle."""
+    chords = np.hypot(*np.diff(curves.points[curves.tips, :2], axis=1)[:, 0].T)
+    straight = chords > STRAIGHT * curves.lengths
+    bent = _strong(_flowing(curves.only(~straight), 1.5 * width, 7 * width), 14 * width)
+    return _flat(Curves.together([_strong(curves.only(straight), 3 * width), bent]))
+
+
+def _flowing(curves: Curves, step: float, radius: float) -> Curves:
+    """Smoothed over a few `step`s, and with no strength where they bend more tightly than `radius`."""
+    curves = curves.only(curves.lengths > 2 * step)
+    counts = np.ceil(curves.lengths / max(step, 1)).astype(np.intp) + 1
+    spacing = (curves.lengths / (counts - 1)).repeat(counts)
+    along = curves.extents[:, 0].repeat(counts) + spans.ranges(np.zeros_like(counts), counts) * spacing
+    even = Curves(curves.at(curves.places(along)), np.append(0, np.cumsum(counts)), curves.kinds)
+    points = even.points
+    for _ in range(5):
+        bend = np.roll(points, 1, axis=0) + np.roll(points, -1, axis=0) - 2 * points
+        bend[even.tips] = 0
+        points += bend / 3
+    points[np.hypot(bend[:, 0], bend[:, 1]) * radius > spacing**2, 2] = 0
+    return even
+
+
+def _strong(curves: Curves, shortest: float) -> Curves:
+    """The stretches whose strength is over 1, if they are long enough."""
+    ends: Array = curves.points[np.stack([curves.links, curves.links + 1]), 2] - 1
+    shares = np.stack(spans.where_positive(*ends[:, None]), axis=1)
+    stretches = spans.longer(curves.distances(shares + curves.links[:, None]), 0)
+    return curves.trimmed(spans.longer(spans.union(stretches, gap=1), shortest))
+
+
+def _flat(curves: Curves) -> Curves:
+    return replace(curves, points=curves.points * (1, 1, 0))
