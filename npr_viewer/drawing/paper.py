@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -56,10 +57,12 @@ class Leaf:
                 settings, outline=replace(outline, width=outline.width * self.density / self.shown)
             )
         wide = 0.7 if self.unit > self.density else 0.5
+        pens: dict[str, Any] = {}
         for field in fields(lines):
             if isinstance(pen := getattr(lines, field.name), Pen) and pen.weight:
                 standard = ISO_WIDTHS[np.abs(np.log(ISO_WIDTHS / (pen.weight * wide))).argmin()]
-                lines = replace(lines, **{field.name: replace(pen, weight=float(standard / wide))})
+                pens[field.name] = replace(pen, weight=float(standard / wide))
+        lines = replace(lines, **pens)
         if lines.hidden.dash == DEFAULTS.lines.hidden.dash:
             lines = replace(lines, hidden=replace(lines.hidden, dash=ISO_DASH))
         width = wide * self.density if outline.weight else 0

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from npr_viewer.drawing.section_hatch import Face, arrange, hatch
+from npr_viewer.drawing.section_hatch import PATTERNS, Face, arrange, hatch
 from npr_viewer.drawing.section_mesh import Remains, cut_mesh
 from npr_viewer.errors import ModelError
 from npr_viewer.scene.arrays import Array
@@ -40,10 +40,7 @@ def cut(staging: Staging) -> Staging:
         halves = _halves[scene] = {other: half for other, half in halves.items() if other[:2] == key[:2]}
         halves[key] = _Half(scene, *key)
 
-    # In half octaves, so that the lines do not crawl while a window zooms.
-    pixels = max(min(camera.size) / 60, min(4 * staging.line_width, min(camera.size) / 8), 7)
-    spacing = max(2 ** (round(2 * math.log2(pixels / camera.scale)) / 2), FINEST_HATCH)
-    layout, lines = halves[key].placed(staging.layout, spacing)
+    layout, lines = halves[key].placed(staging.layout, _spacings(staging, halves[key].axes))
     return replace(staging, scene=halves[key].scene, layout=layout, marks={**staging.marks, "hatch": lines})
 
 
@@ -61,6 +58,17 @@ def position(scene: Scene, section: Cut) -> float:
             f"{scene.name}: the section {plane} misses the model: {name} runs from {first:g} to {last:g}"
         )
     return at
+
+
+def _spacings(staging: Staging, axes: Array) -> tuple[float, ...]:
+    """Of each pattern, on the stage: wider where a slanted view would crowd its lines."""
+    camera, side = staging.camera, min(staging.camera.size)
+    pixels = max(side / 60, min(4 * staging.line_width, side / 8), 7)
+    seen, angles = axes @ camera.axes[:2].T, np.radians([angle for angle, _ in PATTERNS])
+    lengths = np.linalg.norm(np.c_[np.cos(angles), np.sin(angles)] @ seen, axis=1)
+    crowding = np.clip(lengths / max(abs(np.linalg.det(seen)), 1e-6), 1, 3)
+    steps = np.round(2 * np.log2(pixels * crowding / camera.scale))  # so that lines do not crawl in a window
+    return tuple(np.maximum(2 ** (steps / 2), FINEST_HATCH).tolist())
 
 
 class _Half:
@@ -100,7 +108,7 @@ class _Half:
         from_file, there = scene.layout.from_file, np.array([rest.mesh is not None for rest in left], float)
         matrices = from_file @ np.array([part.matrix for part in parts])
         self.layout = Layout(self.scene.batches, matrices, from_file, np.zeros((len(parts), 3)), there)
-        self._last: dict[tuple[bytes, bytes, float], tuple[Layout, Polylines]] = {}
+        self._last: dict[tuple[object, ...], tuple[Layout, Polylines]] = {}
 
     def _face(self, remains: Remains, matrix: Array) -> Face:
         turn = 1 if np.linalg.det(matrix[:3, :3]) > 0 else -1
@@ -108,9 +116,9 @@ class _Half:
             [(ring[::turn] @ matrix[:3, :3].T + matrix[:3, 3]) @ self.axes.T for ring in remains.rings]
         )
 
-    def placed(self, like: Layout, spacing: float) -> tuple[Layout, Polylines]:
+    def placed(self, like: Layout, spacings: tuple[float, ...]) -> tuple[Layout, Polylines]:
         """The layout and the hatch lines. They are the same objects for as long as nothing changes."""
-        key = like.offsets.tobytes(), like.opacity.tobytes(), spacing
+        key = like.offsets.tobytes(), like.opacity.tobytes(), spacings
         if key not in self._last:
             layout = self.layout.moved(like.offsets).showing(like.opacity * self.layout.opacity)
             ends = [np.empty((0, 3))]
@@ -118,7 +126,7 @@ class _Half:
                 self.capped, self.faces, self.patterns, self.heights, strict=True
             ):
                 if layout.opacity[index] == 1:
-                    flat = hatch(face, pattern, spacing).reshape(-1, 2)
+                    flat = hatch(face, pattern, spacings[pattern]).reshape(-1, 2)
                     ends.append(flat @ self.axes + height * self.normal + like.offsets[index])
             points = np.vstack(ends)
             self._last = {key: (layout, Polylines(points, np.arange(0, len(points) + 1, 2)))}

@@ -52,18 +52,20 @@ class Face:
 
 def arrange(faces: Sequence[Face]) -> tuple[Array, Array]:
     """For each face, a pattern that its neighbours do not have, and how many larger faces lie beneath it."""
-    boxes = np.array([face.box for face in faces]).reshape(-1, 2, 2)
+    # The rows are low x, low y, −high x and −high y, so that a sum of two boxes gives the gaps between them.
+    boxes = np.array([face.box * [[1], [-1]] for face in faces]).reshape(-1, 4).T.copy()
     patterns, levels = np.full(len(faces), -1), np.zeros(len(faces), int)
     uses, leans = np.zeros(len(PATTERNS)), np.array([angle > 90 for angle, _ in PATTERNS])
-    for index in sorted(range(len(faces)), key=lambda index: -faces[index].area):
+    areas = np.array([face.area for face in faces])
+    for index in np.argsort(-areas.round(7), kind="stable"):
         face = faces[index]
-        apart = np.maximum(boxes[:, 0] - face.box[1], face.box[0] - boxes[:, 1]).max(axis=1)
+        apart = (boxes + boxes[[2, 3, 0, 1], index, None]).max(axis=0)
         near = np.flatnonzero((apart < face.width / 4) & (patterns >= 0))
         clashes = np.bincount(patterns[near], minlength=len(PATTERNS))
-        same_lean = np.where(leans, clashes[leans].sum(), clashes[~leans].sum())
+        same_lean = (leans[:, None] == leans[patterns[near]]) @ areas[near]
         patterns[index] = np.lexsort((uses, same_lean, clashes))[0]
         uses[patterns[index]] += 1
-        near = near[apart[near] < 0]
+        near = near[apart[near] < -1e-6]
         beneath = (other for other in near[np.argsort(-levels[near])] if faces[other].holds(face.probes))
         levels[index] = next((levels[other] + 1 for other in beneath), 0)
     return patterns, levels

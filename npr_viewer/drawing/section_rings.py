@@ -124,12 +124,13 @@ def _nested(points: Array, rings: list[Array], directed: bool) -> list[Region]:
         [-1],
         [-1],
     ]
+    boxes = np.ascontiguousarray(boxes)
     found: list[Region] = []
     inside: list[tuple[int, Region | None]] = []  # just within each ring: the winding, and the region
     for index, ring in enumerate(rings):
         own, sign = points[ring], 1 if areas[index] > 0 else -1
-        probes = _just_within(own[::sign])
         around = np.flatnonzero((boxes[:, :index] <= boxes[:, index, None] + TOUCHING).all(axis=0))[::-1]
+        probes = _just_within(own[::sign]) if len(around) else own
         parents = (other for other in around if winding(points[rings[other]], probes).all())
         count, region = next((inside[parent] for parent in parents), (0, None))
         count = count + sign if directed else 1 - count

@@ -39,7 +39,7 @@ def frame_layers(
 
     wide = width - SYMBOL
     step = wide / len(facts)
-    cells = [("Title", title, 0.0, 0, wide, ROW, 5.5)]
+    cells = [("Title", title, 0.0, 0, float(wide), ROW, 5.5)]
     cells += [
         (name, fact, step * n, ROW, step, height - ROW, 3.5) for n, (name, fact) in enumerate(facts.items())
     ]

@@ -35,8 +35,14 @@ def rasterise(
     for top in range(0, height, BAND // width):
         rows = slice(top, min(top + BAND // width, height))
         window = f'<svg {NAMESPACES} viewBox="0 {top} {width} {rows.stop - top}">{drawing}</svg>'
-        edges = "geometric_precision" if smooth else "crisp_edges"
-        png = resvg_py.svg_to_bytes(window, background=color, skip_system_fonts=True, shape_rendering=edges)
+        png = resvg_py.svg_to_bytes(
+            window,
+            background=color,
+            skip_system_fonts=True,
+            shape_rendering="geometric_precision" if smooth else "crisp_edges",
+        )
         band = Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGBA")
-        pixels[rows] = band if over is None else Image.alpha_composite(Image.fromarray(over[rows]), band)
+        if over is not None:
+            band = Image.alpha_composite(Image.fromarray(over[rows]), band)
+        pixels[rows] = np.asarray(band)
     return pixels

@@ -2,7 +2,6 @@
 
 import gc
 import weakref
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -168,10 +167,19 @@ def test_an_exploded_model_is_cut_as_assembled_and_keeps_its_trails():
     assert np.ptp(hatch(apart)[..., 0]) > 1.5 * np.ptp(hatch(together)[..., 0])
 
 
+def test_a_slanted_view_does_not_crowd_the_hatching():
+    def apart(view):
+        staging = cut(scene_of(box()), view=view, ortho=True)
+        (a, b), (c, _) = staging.camera.project(staging.marks["hatch"].points)[:4, :2].reshape(2, 2, 2)
+        return abs(np.linalg.det([b - a, c - a])) / np.linalg.norm(b - a)
+
+    assert apart("70,0") > 0.7 * apart("front")
+
+
 def test_a_cut_is_made_once_and_goes_with_its_scene():
     scene = scene_of(box())
     first = cut(scene)
-    again = stage(scene, first.settings, replace(first.camera, view=(20.0, 10.0)))
+    again = stage(scene, first.settings, first.camera.panned(5, 5))
     assert again.scene is first.scene and again.layout is first.layout
     assert again.marks["hatch"] is first.marks["hatch"]
     half = weakref.ref(first.scene)
