@@ -6,6 +6,7 @@ counts only if a small ring of rays around the point hits too, which lets faces 
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,11 +24,21 @@ QUICK = 48  # samples that are tried first; most collisions show there
 FAR = 4.0  # a ray that starts this far back starts outside the stage
 
 
+@dataclass
+class Work:
+    """What a search may still spend, in tests of one part against another.
+
+    Counting these, and not seconds, gives the same plan on a fast machine as on a slow one.
+    """
+
+    left: float
+
+
 class Way:
     """One direction, and what is known about who blocks whom along it."""
 
-    def __init__(self, bodies: Bodies, direction: Array) -> None:
-        self.bodies, self.direction, self.axes = bodies, direction, across(direction)
+    def __init__(self, bodies: Bodies, direction: Array, work: Work) -> None:
+        self.bodies, self.direction, self.axes, self._work = bodies, direction, across(direction), work
         self._known: dict[tuple[int, int], bool] = {}
         self._ahead: dict[int, Array] = {}
         self._last_blocker: dict[int, int] = {}
@@ -35,6 +46,7 @@ class Way:
     def blockers(self, part: int, present: Array) -> Iterator[int]:
         """Those of the `present` parts (a mask) that `part` would run into, nearest first."""
         if part not in self._ahead:
+            self._work.left -= 0.3
             self._ahead[part] = self._in_the_shadow_of(part)
         ahead = self._ahead[part]
         for other in ahead[present[ahead]].tolist():
@@ -49,6 +61,7 @@ class Way:
 
     def blocks(self, part: int, other: int) -> bool:
         if (part, other) not in self._known:
+            self._work.left -= 1
             self._known[part, other] = _collides(self.bodies, part, other, self.axes)
         return self._known[part, other]
 
@@ -63,8 +76,8 @@ class Way:
 class Ways:
     """The directions in use, so that what is found along one is found once."""
 
-    def __init__(self, bodies: Bodies) -> None:
-        self._bodies, self._directions = bodies, np.empty((0, 3))
+    def __init__(self, bodies: Bodies, work: Work) -> None:
+        self._bodies, self._work, self._directions = bodies, work, np.empty((0, 3))
         self._ways: list[Way] = []
         for axis in (*np.eye(3), *(0 - np.eye(3))):
             self.along(axis)
@@ -74,7 +87,7 @@ class Ways:
         if len(same):
             return self._ways[same[0]]
         self._directions = np.vstack([self._directions, direction])
-        self._ways.append(Way(self._bodies, direction))
+        self._ways.append(Way(self._bodies, direction, self._work))
         return self._ways[-1]
 
 

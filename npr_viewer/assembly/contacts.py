@@ -9,6 +9,7 @@ from npr_viewer.assembly.progress import Progress
 from npr_viewer.scene.arrays import Array, components
 
 TOUCH, NEAR = 0.01, 0.1  # gaps, as shares of the smaller part's width
+MOST_PAIRS = 16_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,13 @@ def find_contacts(bodies: Bodies) -> Contacts:
         apart = start[:, None] - end > NEAR * widths
         beside &= ~(apart | apart.T)
 
+    if (
+        np.count_nonzero(beside) > 2 * MOST_PAIRS
+    ):  # a heap: each part is tried against those most like it in size
+        bulks = np.log(bodies.bulks + 1e-300)
+        ranks = np.where(beside, np.abs(bulks[:, None] - bulks), np.inf).argsort(kind="stable").argsort()
+        beside &= np.minimum(ranks, ranks.T) < MOST_PAIRS // count
+
     touching = np.zeros((count, count), bool)
     for gap in (TOUCH, NEAR):
         afloat = ~touching.any(axis=1)
@@ -44,11 +52,10 @@ def find_contacts(bodies: Bodies) -> Contacts:
 def _within(bodies: Bodies, part: int, other: int, gap: float) -> bool:
     """Whether a short needle through the part's surface, anywhere, meets the other's."""
     points, (low, high) = bodies.samples(part), bodies.shapes[other].box
-    local = (points - bodies.origins[other]) @ bodies.frame(other).T
-    close = np.flatnonzero(((local > low - gap) & (local < high + gap)).all(axis=1))
-    normals = bodies.sample_normals(part)
-    return any(
-        (bodies.cast(other, points[rows] - gap * normals[rows], normals[rows]) < 2 * gap).any()
-        for rows in (close[:64], close[64:])
-        if len(rows)
-    )
+    local = bodies.frame(other) @ (points - bodies.origins[other]).T
+    close = np.flatnonzero(((local > low[:, None] - gap) & (local < high[:, None] + gap)).all(axis=0))
+    for rows in (close[:64], close[64:]):
+        normals = bodies.shapes[part].sample_normals[rows] @ bodies.turns[part].T
+        if len(rows) and (bodies.cast(other, points[rows] - gap * normals, normals) < 2 * gap).any():
+            return True
+    return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npr_viewer.assembly.blocking import Way, Ways
+from npr_viewer.assembly.blocking import Way, Ways, Work
 from npr_viewer.assembly.bodies import bodies_of
 from npr_viewer.assembly.contacts import find_contacts
 from npr_viewer.assembly.kinds import find_kinds
@@ -21,7 +21,7 @@ from npr_viewer.scene.scene import Scene
 
 NATURAL, AWKWARD, BORROWED = range(3)  # see Exit.grade
 LIKED = np.array([0.3, 1.0, 0.5])  # of equal ways out, the one most upward and toward the viewer; Y is up
-GROUP_SEARCH = 200_000  # parts that the search for groups may visit in all
+WORK, WORK_EACH = 10_000, 50  # see Work; the second is for each part
 SECOND_TRIES = 200  # a model with more parts than this is planned once
 DEEPEST = 8  # groups within groups
 SUSPECTS = 24  # parts that are weighed against each other when one has to be forced
@@ -43,7 +43,8 @@ class Planner:
     def __init__(self, scene: Scene, up: str) -> None:
         self.bodies = bodies_of(scene)
         self.contacts, self.kinds = find_contacts(self.bodies), find_kinds(scene)
-        self.ways = Ways(self.bodies)
+        self._work = Work(WORK + WORK_EACH * len(self.bodies))
+        self.ways = Ways(self.bodies, self._work)
         turn = Z_UP if up == "z" else np.eye(3)
         self.up, self._liked = turn[:, 1], turn @ LIKED
         self.kind_of = {part: kind for kind in self.kinds for part in kind.parts}
@@ -54,7 +55,6 @@ class Planner:
         self._choices: dict[int, list[tuple[Way, bool]]] = {}
         self._exits: dict[int, tuple[bytes, list[Exit]]] = {}
         self._spans: dict[tuple[int, Way], tuple[float, float]] = {}
-        self._visits_left = GROUP_SEARCH
 
     def plan(self) -> Plan:
         return Plan(self.steps(range(len(self.bodies))), self.kinds, self.contacts)
@@ -67,7 +67,7 @@ class Planner:
         """
         best = self._take_apart(parts, depth, None)
         scattered = len(best) > len(set(self._kind_numbers[list(parts)])) + 3
-        if scattered and depth == 0 and len(parts) <= SECOND_TRIES:
+        if scattered and depth == 0 and len(parts) <= SECOND_TRIES and self._work.left > WORK / 2:
             ways = Counter(self.ways.along(step.direction) for step in best[1:] for _ in step.parts)
             pile = ways.most_common(1)[0][0].direction
             plans = [best, *(self._take_apart(parts, depth, sign * pile) for sign in (1, -1))]
@@ -84,7 +84,7 @@ class Planner:
         base = self._base(present)
         with Progress("planning", len(parts)) as progress:
             while np.count_nonzero(present) > 1:
-                step = self._next(present, base, depth, pile)
+                step = self._next(present, base, depth, pile) or self._topmost(present, base)
                 removals.append(step)
                 present[list(step.parts)] = False
                 base = base if present[base] else self._base(present)
@@ -101,8 +101,10 @@ class Planner:
         likely = parts[merit > merit.max() - 0.05]
         return int(likely[np.argmin((self.bodies.centres[likely] @ self._liked).round(5))])
 
-    def _next(self, present: Array, base: int, depth: int, pile: Array | None) -> Step:
-        """Small parts come off first, so a nut goes before its bolt, and the base last."""
+    def _next(self, present: Array, base: int, depth: int, pile: Array | None) -> Step | None:
+        """Small parts come off first, so a nut goes before its bolt, and the base last. None if work ran out."""
+        if self._work.left <= 0:
+            return None
         order = [part for part in self._by_size[present[self._by_size]].tolist() if part != base]
         pieces = self._count_pieces(present)
         holding: dict[int, bool] = {}
@@ -120,6 +122,8 @@ class Planner:
             return Step(tuple(found[0]), found[1].direction, groups=(self.steps(found[0], depth + 1),))
         for part, exit in self._free([*order, base], present):
             return Step((part,), exit.way.direction)
+        if self._work.left <= 0:
+            return None
         by_contacts = sorted(order, key=lambda part: np.count_nonzero(self.contacts.touching[part] & present))
         return self._forced(list(islice((p for p in by_contacts if not holds_others(p)), SUSPECTS)), present)
 
@@ -146,6 +150,8 @@ class Planner:
     def _free(self, parts: list[int], present: Array) -> Iterator[tuple[int, Exit]]:
         for grade in (NATURAL, AWKWARD, BORROWED):
             for part in parts:
+                if self._work.left <= 0:
+                    return
                 for exit in self._exits_of(part, present):
                     if exit.grade == grade and exit.way.is_free(part, present):
                         yield part, exit
@@ -177,13 +183,13 @@ class Planner:
     def _group(self, order: list[int], base: int, present: Array) -> tuple[list[int], Way] | None:
         """The smallest set of parts that is free as a whole, and leaves the rest in one piece."""
         best: tuple[list[int], Way] | None = None
-        exits = [exit for part in (base, *order) for exit in self._exits_of(part, present)[:4]]
+        exits = [exit for part in (base, *order[:SUSPECTS]) for exit in self._exits_of(part, present)[:4]]
         ways = list(dict.fromkeys([*(x.way for x in self._exits_of(base, present)), *(x.way for x in exits)]))
         for way in sorted(ways[:24], key=lambda way: -way.direction @ self._liked):
             anchored = self.mask([base])
             for seed in order:
                 most = len(best[0]) - 1 if best else len(order)
-                if most < 2 or self._visits_left <= 0:
+                if most < 2 or self._work.left <= 0:
                     return best
                 if group := self._dragged(seed, way, present, anchored, base, most):
                     best = group, way
@@ -198,7 +204,7 @@ class Planner:
         group, rest, done = [seed], present & ~self.mask([seed]), 0
         joined = self._pieces(present)
         while done < len(group):
-            self._visits_left -= 1
+            self._work.left -= 0.05
             for other in way.blockers(group[done], rest):
                 if anchored[other] or len(group) >= most:
                     return []
@@ -223,6 +229,12 @@ class Planner:
                         if count < least:
                             least, choice = count, (part, exit)
         return Step((choice[0],), choice[1].way.direction, blocked=True)
+
+    def _topmost(self, present: Array, base: int) -> Step:
+        """With no search: the part whose underside is highest goes straight up."""
+        parts = np.flatnonzero(present & ~self.mask([base]))
+        part = int(parts[self.bodies.extents(self.up[None])[0, parts, 0].argmax()])
+        return Step((part,), self.up, blocked=not self.ways.along(self.up).is_free(part, present))
 
     def _merged(self, removals: list[Step]) -> list[Step]:
         """A part waits for its like that comes off later the same way, if nothing in between needs it gone."""
@@ -252,6 +264,7 @@ class Planner:
         beside = np.flatnonzero(self.contacts.beside[part] & present)
         if part in self._exits and self._exits[part][0] == beside.tobytes():
             return self._exits[part][1]
+        self._work.left -= 0.05 * len(self._choices_of(part))
         largest = beside[np.argsort(-self.bodies.bulks[beside], kind="stable")[:6]].tolist()
         exits, axial = [], np.vstack([self.bodies.round_axes(part), self.bodies.bores(part)])
         for way, own in self._choices_of(part):
@@ -270,6 +283,7 @@ class Planner:
         """Each way, and whether it is along an axis of the part itself or of the model."""
         if part not in self._choices:
             bodies = self.bodies
+            self._work.left -= 2
             round_axes = bodies.round_axes(part)  # the facets of a round part's side are no axes of its own
             own = distinct([*(round_axes if len(round_axes) else bodies.axes(part)), *bodies.main_axes])
             neighbours = np.flatnonzero(self.contacts.touching[part])[:4]

@@ -58,16 +58,13 @@ class Shape:
 
     @cached_property
     def signature(self) -> Array:
-        """Numbers that no turn or shift changes. The last changes sign in a mirror."""
-        radius = max(np.sqrt(np.trace(self.spread)), 1e-12)
-        spread, arms = self.spread / radius**2, (self._corners.mean(axis=1) - self.centroid) / radius
-        leans = np.array(
-            [(self._weights * dot(arms @ form, arms)) @ arms for form in (np.eye(3), spread, spread @ spread)]
-        )
-        sizes = np.sqrt(np.abs([*np.linalg.eigvalsh(spread), self.area / radius**2]))
-        lean = leans[0]
-        twist = np.linalg.det([lean, spread @ lean, leans[1]]) + np.linalg.det(leans)
-        return np.array([np.log(radius), *sizes, np.linalg.norm(lean), 100 * twist])
+        """Lengths that no turn, shift or mirror changes."""
+        return np.sqrt(np.abs([*np.linalg.eigvalsh(self.spread), self.area / 50]))
+
+    @cached_property
+    def arms(self) -> Array:
+        """From the centroid to each distinct vertex."""
+        return self._surface.points @ self._stretch - self.centroid
 
     @cached_property
     def is_closed(self) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 
 from npr_viewer.assembly.bodies import Bodies
 from npr_viewer.assembly.pick import spots
-from npr_viewer.assembly.plan import Plan, Step
+from npr_viewer.assembly.plan import Plan, Step, parts_of
+from npr_viewer.assembly.shape import PARALLEL
 from npr_viewer.scene.arrays import Array, bounds, unit
 from npr_viewer.scene.camera import Camera
 
@@ -21,11 +22,10 @@ MOST_ARROWS = 8
 
 
 class Arrow(NamedTuple):
-    """On the stage. The arrow runs from `start` to `tip`, and a dashed line goes on to `seat`."""
+    """On the stage."""
 
     start: Array
     tip: Array
-    seat: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +37,20 @@ class Shot:
     turned: bool  # the view is not that of the step before
     offsets: Array
     arrows: list[Arrow]
+    trails: Array  # (n, 2, 3): dashed lines from the parts to their seats
 
 
 def shots(bodies: Bodies, plan: Plan, home: View, up: str) -> Iterator[Shot]:
     view = home
     for number, step, placed in _numbered(plan.steps, ""):
         if not placed:
-            yield Shot(number, step, placed, view, False, np.zeros((len(bodies), 3)), [])
+            yield Shot(number, step, placed, view, False, np.zeros((len(bodies), 3)), [], np.empty((0, 2, 3)))
             continue
         scene, before = _StepScene(bodies, plan, step, placed, up), view
         view = scene.best_view(_views(before, home))
         distance = scene.best_distance(view)
-        arrows = scene.arrows(view, distance)
-        yield Shot(number, step, placed, view, view != before, scene.offsets(distance), arrows)
+        arrows, trails = scene.paths(view, distance)
+        yield Shot(number, step, placed, view, view != before, scene.offsets(distance), arrows, trails)
 
 
 def _numbered(steps: Sequence[Step], prefix: str) -> Iterator[tuple[str, Step, list[int]]]:
@@ -77,6 +78,7 @@ class _StepScene:
     def __init__(self, bodies: Bodies, plan: Plan, step: Step, placed: list[int], up: str) -> None:
         self.bodies, self.step, self.up = bodies, step, up
         self.new, self.shown = np.array(step.parts), np.array([*placed, *step.parts])
+        self.placed, self.watched = np.array(placed), self.new[:: len(self.new) // WATCHED + 1]
         low, high = bounds(bodies.corners[self.shown].reshape(-1, 3))
         self.centre, self.radius = (low + high) / 2, max(float(np.linalg.norm(high - low)) / 2, 1e-9)
         tails, noses = bodies.extents(step.direction[None])[..., 0]
@@ -98,7 +100,7 @@ class _StepScene:
         for view, camera, share in zip(views, cameras, seated / max(seated.max(), 0.3), strict=True):
             arriving = _overall(self._showing(camera, self.clear + 0.2 * GAP * self.radius))
             head_on = max(abs(float(camera.axes[2] @ self.step.direction)) - 0.85, 0)
-            merits.append(arriving - 3 * head_on - max(min(0.5, seated.max()) - share, 0))
+            merits.append(arriving - 3 * head_on - 2 * max(min(0.55, seated.max()) - share, 0))
             if merits[-1] >= GOOD_ENOUGH:
                 return view
         return views[int(np.argmax(np.array(merits) - 0.015 * np.arange(len(views))))]
@@ -106,46 +108,57 @@ class _StepScene:
     def best_distance(self, view: View) -> float:
         distances = self.clear + GAP * self.radius * np.array([1, 1.5, 2.2, 3])
         camera = self._camera(view, distances[-1])
-        merits = [_overall(self._showing(camera, distance)) for distance in distances]
+        merits = [_overall(self._showing(camera, x)) - 0.4 * self._covering(camera, x) for x in distances]
         return float(distances[np.argmax(merits - 0.07 * np.arange(4))])
 
-    def arrows(self, view: View, distance: float) -> list[Arrow]:
-        """One ahead of each slim part, and one at each side of a wide one, where it does not cover them."""
-        camera, direction, offsets = self._camera(view, distance), self.step.direction, self.offsets(distance)
+    def paths(self, view: View, distance: float) -> tuple[list[Arrow], Array]:
+        """An arrow ahead of each slim part, and one at each side of a wide one, which would cover it.
+
+        Trails go on from the arrows, but a round part's lies along its axis.
+        """
+        bodies, direction, camera = self.bodies, self.step.direction, self._camera(view, distance)
         side, length = unit(np.cross(direction, camera.axes[2])), GAP * self.radius
-        units = [[part] for part in self.step.loose] + [
-            [p for s in g for p in s.parts] for g in self.step.groups
-        ]
-        seats = []
+        units = [[part] for part in self.step.loose] + [parts_of(group) for group in self.step.groups]
+        seats, trail_ends = [], []
         for parts in units[:: len(units) // (4 * MOST_ARROWS) + 1]:
-            points = np.vstack([self.bodies.samples(part) for part in parts])
+            points, centre = np.vstack([bodies.samples(part) for part in parts]), bodies.centres[parts[0]]
             aside, along = points @ side, points @ direction
-            if np.ptp(aside) < 1.2 * length and len(parts) == 1:
-                centre = self.bodies.centres[parts[0]]
-                seats.append(centre + (along.min() - centre @ direction) * direction)
-            else:
-                seats += [points[np.argmin(0.3 * along + sign * aside)] for sign in (1, -1)]
+            nose = centre + (along.min() - centre @ direction) * direction
+            sides = [points[np.argmin(0.3 * along + sign * aside)] for sign in (1, -1)]
+            slim = len(parts) == 1 and np.ptp(aside) < 1.2 * length
+            on_axis = len(parts) == 1 and self._slips_on(parts[0], nose)
+            seats += [nose] if slim else sides
+            trail_ends += [nose] if slim else [nose] * 2 if on_axis else sides
+
         starts = np.array(seats) + distance * direction
-        probes = starts[:, None] - np.array([0.3, 0.55, 0.8])[:, None] * length * direction
-        rays = probes.reshape(-1, 3), camera.axes[2]
-        hidden = (self.bodies.first_hits(*rays, offsets, self.shown)[0] >= 0).reshape(-1, 3).sum(axis=1)
+        probes = (starts[:, None] - np.array([[0.3], [0.55], [0.8]]) * length * direction).reshape(-1, 3)
+        met = bodies.first_hits(probes, camera.axes[2], self.offsets(distance), self.shown)[0]
+        hidden = np.count_nonzero(met.reshape(-1, 3) >= 0, axis=1)
         rows = np.flatnonzero(hidden <= max(hidden.min(), 1))
-        rows = rows[np.argsort(starts[rows] @ side, kind="stable")]
-        rows = rows[
-            np.linspace(0, len(rows) - 1, 4 if len(rows) > MOST_ARROWS else len(rows)).round().astype(int)
-        ]
-        return [
-            Arrow(
-                starts[row] - 0.12 * length * direction, starts[row] - 0.85 * length * direction, seats[row]
-            )
-            for row in rows
-        ]
+        if len(rows) > MOST_ARROWS:
+            rows = rows[np.argsort(starts[rows] @ side, kind="stable")]
+            rows = rows[np.linspace(0, len(rows) - 1, MOST_ARROWS // 2).round().astype(int)]
+        arrows = [Arrow(*(starts[row] - np.array([[0.12], [0.85]]) * length * direction)) for row in rows]
+        ends = np.unique(np.array(trail_ends)[rows], axis=0)
+        return arrows, np.stack([ends + (distance - 0.12 * length) * direction, ends], axis=1)
+
+    def _slips_on(self, part: int, nose: Array) -> bool:
+        """Whether it is round about its path, and another part lies on that axis."""
+        direction = self.step.direction
+        if not (np.abs(self.bodies.round_axes(part) @ direction) > PARALLEL).any():
+            return False
+        aside = np.cross(self.bodies.centres[self.placed] - nose, direction)
+        return bool(np.linalg.norm(aside, axis=1).min() < 0.01 * self.radius)
 
     def _showing(self, camera: Camera, distance: float) -> Array:
         """How much of each new part the placed ones leave in sight."""
-        watched = self.new[:: len(self.new) // WATCHED + 1]
-        _, met, weights = spots(self.bodies, camera, self.offsets(distance), watched, self.shown)
+        _, met, weights = spots(self.bodies, camera, self.offsets(distance), self.watched, self.shown)
         return np.average(np.isin(met, self.new) | (met < 0), axis=1, weights=weights + 1e-9)
+
+    def _covering(self, camera: Camera, distance: float) -> float:
+        """The share of the new parts that is drawn over the placed ones."""
+        _, met, weights = spots(self.bodies, camera, self.offsets(distance), self.watched, self.placed)
+        return float(np.average(met >= 0, weights=weights + 1e-9))
 
     def _camera(self, view: View, distance: float) -> Camera:
         return Camera((1, 1), view, self.up, None, self.centre, self.radius + distance, self.centre, 1)

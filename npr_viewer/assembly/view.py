@@ -10,7 +10,7 @@ from npr_viewer.assembly.explode import Explosion
 from npr_viewer.assembly.parts_list import PartsList
 from npr_viewer.assembly.plan import Plan
 from npr_viewer.assembly.plans import plan_for
-from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.arrays import Array, bounds
 from npr_viewer.scene.camera import Camera, frame
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.scene import Scene
@@ -39,16 +39,25 @@ def exploded(scene: Scene, settings: Settings, camera: Camera | None = None) -> 
 
 def _room(scene: Scene, layout: Layout, settings: Settings, table: PartsList) -> Array:
     """The picture beside the parts list, widened past it for as long as no part comes near the list."""
-    size, bodies = np.array(settings.image.size), bodies_of(scene)
-    camera = frame(layout, replace(settings, camera=replace(settings.camera, zoom=1, target=None)), scene.up)
-    pixels = camera.project((bodies.outlines + layout.offsets[:, None]).reshape(-1, 3))[:, :2] - size / 2
-    spans, corner = 2 * np.abs(pixels).max(axis=0) + 1e-9, table.beside[1]
-    for wider in np.linspace(corner, size, 64):
-        scale = ((wider - 2 * settings.camera.margin * wider.min()) / spans).min()
-        if (pixels * scale + wider / 2 > table.box[0] - 3 * table.text).all(axis=1).any():
-            break
-        corner = wider
-    return np.array([(0, 0), corner])
+    shot, size, centre = settings.camera, settings.image.size, layout.centre
+    camera = Camera(
+        size,
+        shot.view,
+        shot.up or scene.up,
+        None if shot.ortho else shot.fov,
+        centre,
+        layout.radius,
+        centre,
+        1,
+    )
+    points = camera.project((bodies_of(scene).outlines + layout.offsets[:, None]).reshape(-1, 3))[:, :2]
+    low, high = bounds(points)
+    corners = np.linspace(table.beside[1], size, 64)
+    rooms = corners - 2 * shot.margin * corners.min(axis=1, keepdims=True)
+    scales = (rooms / (high - low + 1e-9)).min(axis=1, keepdims=True)
+    limits = (low + high) / 2 + (table.box[0] - 3 * table.text - corners / 2) / scales
+    crowded = ((points[:, 0] > limits[:, :1]) & (points[:, 1] > limits[:, 1:])).any(axis=1)
+    return np.array([(0, 0), corners[np.append(crowded[1:], True).argmax()]])
 
 
 def frame_within(layout: Layout, settings: Settings, up: str, area: Array) -> Camera:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
@@ -43,7 +44,8 @@ class _Manual:
         self.size = (paper[0] / self.pixel, paper[1] / self.pixel)
         self.body = np.array([(MARGIN, MARGIN), np.subtract(self.size, (MARGIN, MARGIN + FOOTER))])
         self.title = settings.drafting.title or scene.name
-        self.units = settings.drafting.units or scene.units
+        # glTF calls every unit a metre, and few files mean it.
+        self.units = settings.drafting.units or (scene.units if scene.units != "m" else None)
         self.figures = Figures(scene, settings, (round(self.size[0]), round(self.size[1])))
         self.shots = list(shots(self.figures.bodies, plan, self.view, settings.camera.up or scene.up))
 
@@ -78,11 +80,9 @@ class _Manual:
     def _parts_pages(self, progress: Progress) -> Iterator[list[Layer]]:
         area, kinds = self.body + np.array([(0, 130), (0, 0)]), self.plan.listed
         width, height = area[1] - area[0]
-        for rows in range(1, int(height // 310) + 1):
-            columns = max(int(width / max(0.9 * height / rows, 340)), 1)
-            if columns * rows >= len(kinds):
-                columns = max(-(-len(kinds) // rows), min(columns, 2))
-                break
+        grids = list(product(range(1, int(width // 340) + 1), range(1, int(height // 330) + 1)))
+        roomy = [grid for grid in grids if grid[0] * grid[1] >= len(kinds)] or grids[-1:]
+        columns, rows = max(roomy, key=lambda grid: min(0.85 * width / grid[0], height / grid[1] - 135))
         cells, largest = _cells(area, columns, rows, GUTTER / 2), self.figures.bodies.sizes.max()
         for some in _batches(list(enumerate(kinds, 1)), len(cells)):
             layers = [
@@ -152,7 +152,7 @@ class _Manual:
         parts, area = [*shot.placed, *shot.step.parts], _picture_area(cell)
         least = 0.5 * np.ptp(area, axis=0).min() / self.figures.bodies.sizes[parts].max()
         staging = self.figures.stage(parts, shot.view, area, shot.offsets, max(1.15 * scale, least))
-        figure = self.figures.draw(staging, shot.step.parts, shot.arrows)
+        figure = self.figures.draw(staging, shot)
 
         (left, top), (right, _) = cell
         x = left + text_width(shot.number, HEADING, True) + 34
@@ -199,7 +199,7 @@ class _Manual:
             for number, parts in groups.items()
         ]
         halves = np.array([(text_width(name, SMALL, True) / 2 + 1.5 * SMALL, SMALL) for name in names])
-        arrows = np.reshape([(arrow.start, arrow.seat) for arrow in shot.arrows], (-1, 2, 3))
+        arrows = np.reshape([*shot.arrows, *shot.trails], (-1, 2, 3))
         labels = place_labels(
             staging, list(groups.values()), halves, room, staging.camera.project(arrows)[..., :2]
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from npr_viewer.assembly.bodies import bodies_of
 from npr_viewer.assembly.pick import parts_at
-from npr_viewer.assembly.shots import Arrow, View
+from npr_viewer.assembly.shots import Shot, View
 from npr_viewer.assembly.sight import view_axes
 from npr_viewer.assembly.view import frame_within
 from npr_viewer.drawing import spans
@@ -68,11 +68,12 @@ class Figures:
             self.scene, layout, camera.zoomed(min(1, most / camera.scale), *area.mean(axis=0)), settings
         )
 
-    def draw(self, staging: Staging, new: Sequence[int] = (), arrows: Sequence[Arrow] = ()) -> list[Layer]:
-        """With no `new` parts, all is drawn in ink."""
+    def draw(self, staging: Staging, shot: Shot | None = None) -> list[Layer]:
+        """Outside a step, all is drawn in ink."""
+        new, arrows = (shot.step.parts, shot.arrows) if shot else ((), [])
         palette = tuple(TINT if fresh else WHITE for fresh in np.isin(np.arange(len(self.bodies)), new))
         settings = replace(staging.settings, shading=replace(staging.settings.shading, palette=palette))
-        trails = Polylines.of([(arrow.tip, arrow.seat) for arrow in arrows], 3)
+        trails = Polylines.of(shot.trails if shot else [], 3)
         staging = replace(staging, settings=settings, marks={"trail": trails} if arrows else {})
         fills = flat_fills(staging)
         lines: list[Item] = []
@@ -84,7 +85,7 @@ class Figures:
                     paths.append(replace(item, color=RED, width=0.6 * LINE))
                 else:
                     lines += _picked_out(item, staging, new) if new else [replace(item, color=INK)]
-        ends = [staging.camera.project(np.array([arrow.start, arrow.tip]))[:, :2] for arrow in arrows]
+        ends = [staging.camera.project(np.array(arrow))[:, :2] for arrow in arrows]
         paths += [item for start, tip in ends for item in _arrow(start, tip)]
         return [
             Layer("shading", fills.items if fills else ()),
