@@ -1,5 +1,7 @@
 """Loose segments into long, simple paths."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from npr_viewer.drawing import spans
@@ -98,6 +100,40 @@ def follow(curves: Curves, partners: Array) -> Curves:
     keep = np.append(True, np.diff(joined.along) > 0)
     keep[joined.tips] = True
     return joined.thinned(keep)
+
+
+def smoothed(curves: Curves, step: float, passes: int) -> tuple[Curves, Curves]:
+    """The lines with points about `step` apart, and the same with each point drawn toward its neighbours."""
+    counts = np.ceil(curves.lengths / step).astype(np.intp) + 1
+    spacing = (curves.lengths / np.maximum(counts - 1, 1)).repeat(counts)
+    along = curves.extents[:, 0].repeat(counts) + spans.ranges(np.zeros_like(counts), counts) * spacing
+    even = Curves(curves.at(curves.places(along)), np.append(0, np.cumsum(counts)), curves.kinds)
+    even.points[even.tips] = curves.points[curves.tips]
+    soft = replace(even, points=even.points.copy())
+    for _ in range(passes):
+        soft.points[:] += soft.bends() / 3
+    return even, soft
+
+
+def unkink(curves: Curves, longest: float) -> Curves:
+    """Take out the short steps aside or back that joining leaves, and short hooks at the tips."""
+    for _ in range(2):
+        steps = np.diff(curves.points @ (1, 1j), append=0)
+        steps[curves.tips[:, 1]] = 0
+        into, out = np.angle(steps * np.roll(steps, 1).conj()), np.angle(np.roll(steps, -1) * steps.conj())
+        inner = (np.roll(steps, 1) != 0) & (np.roll(steps, -1) != 0)
+        short = (steps != 0) & (np.abs(steps) < longest)
+        kink = short & inner & (np.abs(into - out) > 0.7 + np.abs(into + out))
+        kink &= ~np.roll(kink, 1)
+        hook = (
+            short & ~inner & (np.abs(into * (np.roll(steps, 1) != 0) + out * (np.roll(steps, -1) != 0)) > 1)
+        )
+        points, keep = curves.points.copy(), ~np.roll(kink, 1)
+        points[kink] = (points[kink] + points[~keep]) / 2
+        first, last = curves.tips[(curves.counts > 3) & ~curves.closed].T
+        keep[first[hook[first]]] = keep[last[hook[last - 1]]] = False
+        curves = replace(curves, points=points).thinned(keep)
+    return curves
 
 
 def simplify(curves: Curves, tolerance: Array | float) -> Curves:

@@ -136,6 +136,12 @@ class Curves(Polylines):
         ends[..., :2] += (np.stack([-y, x]) * distance / np.maximum(np.hypot(x, y), 1e-12)).T[:, None]
         return ends
 
+    def bends(self) -> Array:
+        """The second difference at each point, and 0 at the tips."""
+        bends = np.roll(self.points, 1, axis=0) + np.roll(self.points, -1, axis=0) - 2 * self.points
+        bends[self.tips] = 0
+        return bends
+
     def segments(self) -> "Curves":
         ends = self.points[np.stack([self.links, self.links + 1], axis=1)]
         return Curves.of_segments(ends, self.kinds.repeat(self.counts - 1))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from npr_viewer.drawing import spans
-from npr_viewer.drawing.chains import join
+from npr_viewer.drawing.chains import join, smoothed
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.scene.arrays import Array
 
@@ -33,18 +33,10 @@ def shade_strokes(curves: Curves, width: float) -> Curves:
 
 def _flowing(curves: Curves, step: float, radius: float) -> Curves:
     """Smoothed over a few `step`s, and with no strength where they bend more tightly than `radius`."""
-    curves = curves.only(curves.lengths > 2 * step)
-    counts = np.ceil(curves.lengths / max(step, 1)).astype(np.intp) + 1
-    spacing = (curves.lengths / (counts - 1)).repeat(counts)
-    along = curves.extents[:, 0].repeat(counts) + spans.ranges(np.zeros_like(counts), counts) * spacing
-    even = Curves(curves.at(curves.places(along)), np.append(0, np.cumsum(counts)), curves.kinds)
-    points = even.points
-    for _ in range(5):
-        bend = np.roll(points, 1, axis=0) + np.roll(points, -1, axis=0) - 2 * points
-        bend[even.tips] = 0
-        points += bend / 3
-    points[np.hypot(bend[:, 0], bend[:, 1]) * radius > spacing**2, 2] = 0
-    return even
+    step = max(step, 1)
+    curves = smoothed(curves.only(curves.lengths > 3 * step), step, 5)[1]
+    curves.points[np.hypot(*curves.bends().T[:2]) * radius > step**2, 2] = 0
+    return curves
 
 
 def _strong(curves: Curves, shortest: float) -> Curves:

@@ -8,7 +8,7 @@ from npr_viewer.drawing.curves import Curves
 from npr_viewer.scene.arrays import Array
 
 CORNER = np.cos(np.radians(33))  # a line that turns by more than this has a corner
-WAVELENGTHS = (97, 71, 53, 37, 29, 19)  # of the wavering, in line widths
+WAVELENGTHS = (190, 140, 103, 76, 55, 37)  # of the wavering, in line widths
 
 
 def overshoot(curves: Curves, reach: float) -> Curves:

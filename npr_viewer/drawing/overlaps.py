@@ -7,7 +7,8 @@ from npr_viewer.drawing.chains import near_pairs
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.scene.arrays import CHUNK, Array
 
-TOUCHING = 1.5  # in pixels
+TOUCHING = 1.5  # in pixels: a tip this near a line touches it...
+SOLID = 6.0  # ...if that line is this long, or longer than its own
 SHORTEST = 2.0  # in pixels: a shorter overlap in the middle of a line is not worth lifting the pen for
 
 
@@ -60,7 +61,7 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array, slant: float = 0.3) 
 
 
 def loose_tips(curves: Curves, lines: Array) -> Array:
-    """For each of `lines`, how many of its tips touch no other line."""
+    """For each of `lines`, how many of its tips lead to no other line."""
     if len(lines) == 0:
         return np.zeros(0, np.intp)
     places = curves.pieces(4 * TOUCHING)
@@ -71,5 +72,13 @@ def loose_tips(curves: Curves, lines: Array) -> Array:
     tip, piece = tip[mixed], piece[mixed] - len(tips)
     step, away = pieces[piece, 1] - pieces[piece, 0], tips[tip] - pieces[piece, 0]
     away -= step * np.clip((away * step.conj()).real / np.maximum(np.abs(step) ** 2, 1e-18), 0, 1)
-    touch = (np.abs(away) < TOUCHING) & (curves.owners[places[piece, 0].astype(np.intp)] != lines[tip // 2])
-    return (np.bincount(tip[touch], minlength=len(tips)) == 0).reshape(-1, 2).sum(axis=1)
+    other = curves.owners[places[piece, 0].astype(np.intp)]
+    touch = (np.abs(away) < TOUCHING) & (
+        curves.lengths[other] > np.minimum(curves.lengths[lines[tip // 2]], SOLID)
+    )
+    touch &= other != lines[tip // 2]
+    tip, other = tip[touch], other[touch]
+    loose = (np.bincount(tip, minlength=len(tips)) == 0).reshape(-1, 2).sum(axis=1)
+    # A line that leaves another and comes back to it leads nowhere either.
+    met = np.unique(tip // 2 * len(curves) + other) // len(curves)
+    return np.maximum(loose, np.bincount(met, minlength=len(lines)) < 2) * ~curves.closed[lines]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from npr_viewer.drawing import fading, tracing
-from npr_viewer.drawing.chains import join, simplify
+from npr_viewer.drawing.chains import join, simplify, unkink
 from npr_viewer.drawing.classes import GHOST, Kind, Segments
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.drawing.edges import class_edges
@@ -103,7 +103,7 @@ def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pen
     kinds = curves.kinds % GHOST
     sets = [
         curves.only(~np.isin(kinds, (*tracing.ROUND, Kind.SUGGESTIVE, Kind.SHADE))),
-        tracing.round_silhouettes(curves.only(np.isin(kinds, tracing.ROUND)), width),
+        tracing.round_silhouettes(curves.only(np.isin(kinds, tracing.ROUND))),
         fading.suggestive_strokes(curves.only(kinds == Kind.SUGGESTIVE), width),
         fading.shade_strokes(curves.only(kinds == Kind.SHADE), width),
     ]
@@ -115,7 +115,7 @@ def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pen
     curves = Curves.together([curves.only(~outline), classed]).columns(slice(2))
 
     shortest = np.full(GHOST, width / 2)
-    shortest[Kind.SMOOTH], shortest[list(MARKS)] = 4 * width, 0
+    shortest[Kind.SMOOTH], shortest[Kind.PROFILE], shortest[list(MARKS)] = 5 * width, 2 * width, 0
     curves = tracing.without_stubble(curves, np.tile(shortest, 2))
     kinds = curves.kinds % GHOST
     plain = (kinds == Kind.SMOOTH) | (hull & (kinds == Kind.BORDER))
@@ -125,9 +125,7 @@ def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pen
 def _hidden_lines(segments: Curves, width: float) -> Curves:
     """Edges and silhouettes. Marks, shading and ghosts have no hidden lines."""
     edges = tracing.chained(segments.only(segments.kinds <= Kind.RIDGE).classed(Kind.HIDDEN))
-    rounds = tracing.round_silhouettes(
-        tracing.chained(segments.only(np.isin(segments.kinds, tracing.ROUND))), width
-    )
+    rounds = tracing.round_silhouettes(tracing.chained(segments.only(np.isin(segments.kinds, tracing.ROUND))))
     curves = simplify(Curves.together([edges, rounds]).columns(slice(2)), TOLERANCE / 2)
     return tracing.without_stubble(
         curves, np.where(np.arange(GHOST) == Kind.SMOOTH, 6 * width, width)
@@ -141,7 +139,8 @@ def _drawn_once(curves: Curves, pens: Pens, width: float) -> Curves:
     for kind in (Kind.HIDDEN, Kind.SUGGESTIVE, Kind.SHADE):
         reach[:, kind] = (widths + widths[kind]) / 2 + (kind != Kind.HIDDEN) * widths[kind]
     curves = drawn_once(curves.only(widths[curves.kinds] > 0), reach, np.where(widths, width, 0))
-    return simplify(join(curves, np.clip(widths[curves.kinds], 0.5, 3)), TOLERANCE)
+    curves = simplify(join(curves, np.clip(widths[curves.kinds], 0.5, 3), -0.8), TOLERANCE)
+    return unkink(curves, min(width, 2))
 
 
 def _by_hand(curves: Curves, staging: Staging) -> Curves:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from npr_viewer.drawing import spans
-from npr_viewer.drawing.chains import chain, join
+from npr_viewer.drawing.chains import chain, join, simplify, smoothed, unkink
 from npr_viewer.drawing.classes import GHOST, Kind, Segments
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.drawing.overlaps import drawn_once, loose_tips
@@ -14,6 +14,7 @@ from npr_viewer.scene.staging import Staging
 
 FIT = 3e-3  # of the model's radius: how far the facets of two parts that fit may reach into each other
 DIP = 0.2  # of the model's radius: the longest stretch of an edge that can dip under a facet
+IRONING = 0.4  # in pixels: how far smoothing may move a silhouette
 ROUND = (Kind.SMOOTH, Kind.FACETS)
 
 
@@ -56,7 +57,7 @@ def chained(segments: Curves) -> Curves:
     return curves.only(curves.lengths > 0.3)
 
 
-def round_silhouettes(curves: Curves, width: float) -> Curves:
+def round_silhouettes(curves: Curves) -> Curves:
     """The smooth curves, and the facets' outline wherever those leave a gap, as lines of the class SMOOTH."""
     curves = curves.columns(slice(2))
     smooth = curves.kinds % GHOST == Kind.SMOOTH
@@ -64,7 +65,12 @@ def round_silhouettes(curves: Curves, width: float) -> Curves:
     curves = Curves.together([fine.only(fine.lengths > 12), curves.only(~smooth)])
     curves = drawn_once(curves, np.full((2 * GHOST, 2 * GHOST), 1.0), np.full(2 * GHOST, 0.5), slant=0.7)
     curves = join(curves.classed(curves.kinds // GHOST * GHOST + Kind.SMOOTH), 3.5, sharpest=0)
-    return Curves(np.column_stack([curves.points, np.zeros(len(curves.points))]), curves.starts, curves.kinds)
+    curves = unkink(simplify(curves, 0.05), 3.0)
+
+    rough, soft = smoothed(curves, 1.5, 8)
+    shift = soft.points - rough.points
+    points = rough.points + shift * (IRONING / np.maximum(np.hypot(*shift.T), IRONING))[:, None]
+    return Curves(np.column_stack([points, np.zeros(len(points))]), rough.starts, rough.kinds)
 
 
 def without_stubble(curves: Curves, shortest: Array) -> Curves:
