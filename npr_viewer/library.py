@@ -1,11 +1,12 @@
 """Models by path, by bundled name, or from memory."""
 
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from npr_viewer import models, readers
+from npr_viewer import readers
 from npr_viewer.errors import ModelError
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.kinds import nearest
@@ -16,7 +17,10 @@ _split: WeakKeyDictionary[Scene, Scene] = WeakKeyDictionary()
 
 def bundled() -> dict[str, Path]:
     """The teapot comes first."""
-    paths = sorted(Path(models.__file__).parent.glob("*.glb"), key=lambda path: (path.stem != "teapot", path))
+    paths = sorted(
+        Path(import_module("npr_viewer.models").__path__[0]).glob("*.glb"),
+        key=lambda path: (path.stem != "teapot", path),
+    )
     return {path.stem: path for path in paths}
 
 

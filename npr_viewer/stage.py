@@ -18,19 +18,27 @@ _shown: WeakKeyDictionary[Layout, tuple[object, Layout]] = WeakKeyDictionary()
 
 def stage(scene: Scene, settings: Settings, camera: Camera | None = None) -> Staging:
     """Without a `camera`, the settings give one. Hiding parts or cutting them leaves the framing alone."""
-    if settings.assembly.explode:
-        from npr_viewer.assembly.view import exploded
-
-        staging = exploded(scene, settings, camera)
-    else:
-        staging = Staging(scene, scene.layout, camera or frame(scene.layout, settings, scene.up), settings)
+    staging = _placed(scene, settings, camera)
     if settings.model.hide or settings.model.ghost:
         staging = replace(staging, layout=_showing(staging.layout, settings.model.hide, settings.model.ghost))
-    if settings.drafting.section:
-        from npr_viewer.drawing.section import cut
+    if not settings.drafting.section:
+        return staging
+    from npr_viewer.drawing.section import cut
 
-        staging = cut(staging)
-    return staging
+    half = replace(cut(staging), uncut=scene)
+    if "trail" not in half.marks:
+        return half
+    gone = replace(settings.model, hide=tuple(np.flatnonzero(half.layout.opacity == 0).tolist()))
+    trails = _placed(scene, replace(settings, model=gone), half.camera).marks
+    return replace(half, marks={**half.marks, **trails})
+
+
+def _placed(scene: Scene, settings: Settings, camera: Camera | None) -> Staging:
+    if not settings.assembly.explode:
+        return Staging(scene, scene.layout, camera or frame(scene.layout, settings, scene.up), settings)
+    from npr_viewer.assembly.view import exploded
+
+    return exploded(scene, settings, camera)
 
 
 def _showing(layout: Layout, hide: tuple[int, ...], ghost: tuple[int, ...]) -> Layout:

@@ -76,7 +76,7 @@ class Shot:
         return min(self.camera.size) * self.samples / 1000
 
     @property
-    def record_defines(self) -> dict[str, int]:
+    def record_defines(self) -> dict[str, Any]:
         """Which outputs of surface/facts.glsl a later pass reads."""
         places = self.settings.tone.marks != "none" or self.settings.wash.wet
         return {"FACTS": places or self.settings.outline.mode == "edges", "PLACES": places}
@@ -101,12 +101,12 @@ class Tile:
         program.bind(lambda name: known[name] if name in known else setting_uniform(self.shot.settings, name))
         return program
 
-    def cover(self, shader: str, defines: dict[str, int] | None = None, **values: Any) -> None:
+    def cover(self, shader: str, defines: dict[str, Any] | None = None, **values: Any) -> None:
         """Run a fragment shader over the viewport."""
         self.use(self.shot.programs.get("post/screen.vert", shader, **defines or {}), **values).draw()
 
     def repaint(
-        self, shader: str, region: Rect | None = None, defines: dict[str, int] | None = None, **values: Any
+        self, shader: str, region: Rect | None = None, defines: dict[str, Any] | None = None, **values: Any
     ) -> None:
         """Run a fragment shader from the colour "picture", which it reads as u_color, onto the same."""
         self.shot.context.copy_framebuffer(
@@ -121,7 +121,7 @@ class Tile:
         region: Rect,
         components: int,
         dtype: str = "f1",
-        defines: dict[str, int] | None = None,
+        defines: dict[str, Any] | None = None,
         **values: Any,
     ) -> Array:
         """What a fragment shader gives over a region: (rows, columns, components) of uint8 or float32."""

@@ -72,7 +72,7 @@ def _read(pixels: Array, shot: Shot) -> Reading:
     tensor = run("photo/tensor.frag", "tensor", blur("soft", photo, 0.4 * width, "f1"), "f4")
     if settings.photo.lines == "sobel" and not settings.photo.flatten:
         return Reading(photo, tensor)
-    flow = {"u_flow": blur("flow", tensor, 3.5 * unit, "f4")}
+    flow: dict[str, Any] = {"u_flow": blur("flow", tensor, 3.5 * unit, "f4")}
     colors = photo
     if settings.photo.flatten:
         colors = run("photo/flatten.frag", "flat", photo, u_radius=settings.photo.flatten * unit, **flow)

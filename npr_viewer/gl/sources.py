@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from npr_viewer import shaders
 from npr_viewer.settings.models import MODELS, MOST_BANDS
 from npr_viewer.settings.tree import MOST_LIGHTS, SPECS, Settings
 
-FOLDER = Path(shaders.__file__).parent
+FOLDER = Path(import_module("npr_viewer.shaders").__path__[0])
 TABLE_WIDTH = 4096
 
 # A setting a.b of a kind that GLSL has is the uniform u_a_b, in any shader that names it.

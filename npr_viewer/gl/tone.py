@@ -1,5 +1,7 @@
 """The tone pass: hatching or stipple on the colour "picture", and the same marks as paths."""
 
+from typing import Any
+
 import numpy as np
 
 from npr_viewer.drawing.page import Layer, Strokes
@@ -36,7 +38,7 @@ def traced_marks(tile: Tile, region: Rect) -> Strokes:
     distances = tile.measure("post/hatch.frag", region, 4, "f4", {"TRACED": True})
     lines: list[Array] = []
     for layer in range(3):
-        found = contour_generator(z=np.ma.masked_greater(distances[..., layer], 2)).lines(0)
+        found: Any = contour_generator(z=np.ma.masked_greater(distances[..., layer], 2)).lines(0)
         lines += [
             tile.to_picture(np.add(line, (region.x + 0.5, region.y + 0.5))) for line in found if len(line) > 3
         ]

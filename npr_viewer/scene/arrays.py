@@ -15,8 +15,17 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 / golden ratio: multiplying by it 
 
 
 def bounds(points: Array) -> Array:
-    """The (2, n) lowest and highest coordinates. Column by column is ten times as fast as `axis=0`."""
-    return np.array([[column.min() for column in points.T], [column.max() for column in points.T]], "f8")
+    """The (2, n) lowest and highest coordinates. On long arrays `axis=0` is twenty times as slow as this."""
+    if len(points) > 4096 and points.flags.c_contiguous:
+        wide = points[: len(points) // 256 * 256].reshape(-1, 256 * points.shape[1])
+        points = np.vstack([np.stack([wide.min(axis=0), wide.max(axis=0)]).reshape(512, -1), points[-256:]])
+    return np.array([points.min(axis=0), points.max(axis=0)], "f8")
+
+
+def distinct_corners(faces: Array) -> Array:
+    """Whether each triangle has three different vertices."""
+    a, b, c = faces.T
+    return (a != b) & (b != c) & (c != a)
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -31,6 +40,9 @@ def unit(vectors: Array) -> Array:
 
 def in_chunks(work: Callable[[slice], object], count: int) -> None:
     """Call `work` on slices that cover `range(count)`, on several cores: numpy releases the GIL."""
+    if count <= CHUNK:
+        work(slice(0, count))
+        return
     chunks = iter([slice(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK)])
     failures: list[BaseException] = []
 

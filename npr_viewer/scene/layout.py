@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.scene.arrays import CHUNK, Array, bounds
+from npr_viewer.scene.arrays import CHUNK, Array, bounds, in_chunks
 from npr_viewer.scene.batch import Batch
 
 MANY_POINTS = 4_000_000  # past this, instances are framed by their meshes' outermost points alone
@@ -50,8 +50,11 @@ class Layout:
     @cached_property
     def radius(self) -> float:
         """Of the sphere about `centre` that holds the model."""
-        squares = sum((axis - np.float32(c)) ** 2 for axis, c in zip(self.points, self.centre, strict=True))
-        return max(float(np.sqrt(np.max(squares))), 1e-6)
+        points, centre, squares = self.points, self.centre.astype(np.float32)[:, None], [1e-12]
+        in_chunks(
+            lambda some: squares.append(((points[:, some] - centre) ** 2).sum(axis=0).max()), points.shape[1]
+        )
+        return float(np.sqrt(max(squares)))
 
     def _placed(self, batch: Batch) -> Iterator[Array]:
         for mesh, parts in zip(batch.meshes, batch.parts, strict=True):

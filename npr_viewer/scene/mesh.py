@@ -1,5 +1,6 @@
 """A triangle mesh and its materials, as readers hand them over."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.arrays import CHUNK, Array, bounds, distinct_corners, in_chunks
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 
@@ -67,10 +68,9 @@ def build_mesh(
     if faces.min() < 0 or faces.max() >= len(positions):
         raise ModelError(f"a face uses a vertex that does not exist (there are {len(positions)})")
     faces = np.ascontiguousarray(faces, np.int32)
-    a, b, c = faces.T
-    keep = (a != b) & (b != c) & (c != a)
+    keep = distinct_corners(faces)
     if not np.isfinite(positions).all():
-        keep &= np.isfinite(positions).all(axis=1)[faces].all(axis=1)
+        keep &= np.isfinite(positions[faces]).all(axis=(1, 2))
     if not keep.all():
         faces, face_materials = faces[keep], _rows(face_materials, keep)
         if len(faces) == 0:
@@ -112,10 +112,14 @@ def _normalised(positions: Array) -> tuple[Array, Array]:
     """Positions within ±1, and the matrix that undoes that. Scaling by a power of two rounds nothing."""
     low, high = bounds(positions) / 2
     centre = (low + high).astype(np.result_type(positions, np.float32))
-    scale = 2.0 ** np.clip(np.frexp((high - low).max())[1], -1000, 1000)
-    result = np.empty(positions.shape, np.float32)
-    for axis in range(3):
-        np.divide(positions[:, axis] - centre[axis], scale, out=result[:, axis], casting="unsafe")
-    frame = np.diag([scale, scale, scale, 1.0])
+    exponent = max(math.frexp((high - low).max())[1], -1000)
+    result, centres = np.empty(positions.shape, np.float32), np.tile(centre, min(len(positions), CHUNK))
+
+    def normalise(rows: slice) -> None:  # flat, as numpy is slow on rows of three
+        flat = positions[rows].ravel()
+        result[rows].ravel()[:] = (flat - centres[: len(flat)]) * np.float64(2.0**-exponent)
+
+    in_chunks(normalise, len(positions))
+    frame = np.diag([2.0 ** min(exponent, 1023)] * 3 + [1.0])
     frame[:3, 3] = centre
     return result, frame

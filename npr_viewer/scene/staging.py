@@ -19,6 +19,7 @@ class Staging:
     settings: Settings
     # Lines on the stage that are drawn whatever the outline is, by the name of their pen in `lines`.
     marks: Mapping[str, Polylines] = field(default_factory=dict)
+    uncut: Scene | None = None  # where `scene` is what a section leaves of it
 
     @property
     def line_width(self) -> float:

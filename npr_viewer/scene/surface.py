@@ -9,6 +9,7 @@ from npr_viewer.scene.arrays import (
     MIXER,
     Array,
     components,
+    distinct_corners,
     dot,
     first_equal,
     gather,
@@ -137,8 +138,7 @@ def weld(positions: Array, corners: Array, owners: Array | None = None) -> Surfa
         points, faces = positions.take(leaders, axis=0), gather(point_of, corners)
     del leaders, point_of
 
-    a, b, c = faces.T
-    keep = (a != b) & (b != c) & (c != a)
+    keep = distinct_corners(faces)
     source = None if keep.all() else np.flatnonzero(keep)
     if source is not None:
         faces, corners = faces[source], corners[source]
