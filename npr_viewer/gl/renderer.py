@@ -139,7 +139,7 @@ class Renderer:
 
 def _reach(shot: Shot) -> int:
     """How far from a pixel the passes read, in pixels."""
-    marks = max(shot.line_width, shot.settings.tone.size * shot.unit) + 2 * shot.unit
+    marks = max(shot.line_width, shot.settings.tone.pixels(shot.camera.size) * shot.samples) + 2 * shot.unit
     return (
         math.ceil((marks + paint.reach(shot) + stairs.REACH + stairs.BLOCK) / shot.samples) + downsample.REACH
     )

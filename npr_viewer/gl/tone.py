@@ -11,6 +11,7 @@ from npr_viewer.gl.strokes import draw_strokes
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 
+DOT_REACH = 0.75  # over half a sample, so that on a curved surface no dot slips between two and flickers
 DOT_SIZES = 5  # a dot grows through these as the tone darkens, so it does not pop in
 
 
@@ -27,13 +28,16 @@ def draw_tone(tile: Tile) -> None:
 
 def traced_marks(tile: Tile, region: Rect) -> Strokes:
     """The marks in a region of the tile, as one pen draws them."""
+    from npr_viewer.drawing.chains import near_pairs, simplify
+    from npr_viewer.drawing.curves import Curves
+
     if tile.shot.settings.tone.marks == "dots":
         middles, shares = _dots(tile, region)
-        return _marks(tile, _as_dots(middles[shares > 0.4]))
+        middles = middles[shares > 0.4]
+        a, b = near_pairs(middles, DOT_REACH)
+        twice = np.maximum(a, b)[np.hypot(*(middles[a] - middles[b]).T) < DOT_REACH]
+        return _marks(tile, _as_dots(np.delete(middles, twice, axis=0)))
     from contourpy import contour_generator
-
-    from npr_viewer.drawing.chains import simplify
-    from npr_viewer.drawing.curves import Curves
 
     distances = tile.measure("post/hatch.frag", region, 4, "f4", {"TRACED": True})
     lines: list[Array] = []
@@ -51,11 +55,15 @@ def traced_marks(tile: Tile, region: Rect) -> Strokes:
 
 def _dots(tile: Tile, region: Rect) -> tuple[Array, Array]:
     """Their middles in the picture, and their shares of the full area."""
-    ranks = tile.shot.programs.generated(noise.ranks, tile.shot.settings.paper.seed)
-    found = tile.measure("post/dots.frag", region, 4, u_ranks=ranks)
+    shot = tile.shot
+    ranks = shot.programs.generated(noise.ranks, shot.settings.paper.seed)
+    width = shot.settings.tone.pixels(shot.camera.size) * shot.samples
+    found = tile.measure("post/dots.frag", region, 4, u_ranks=ranks, u_width=width, u_reach=DOT_REACH)
     rows, columns = np.nonzero(found[..., 2])
     values = found[rows, columns] / 255
-    return tile.to_picture(np.column_stack([columns, rows]) + region[:2] + values[:, :2]), values[:, 2]
+    return tile.to_picture(
+        np.column_stack([columns, rows]) + region[:2] + 0.5 + (2 * values[:, :2] - 1) * DOT_REACH
+    ), values[:, 2]
 
 
 def _as_dots(middles: Array) -> Polylines:
@@ -64,4 +72,4 @@ def _as_dots(middles: Array) -> Polylines:
 
 def _marks(tile: Tile, lines: Polylines, share: float = 1) -> Strokes:
     tone = tile.shot.settings.tone
-    return Strokes(lines, tone.color, share * tone.size * tile.shot.unit / tile.shot.samples)
+    return Strokes(lines, tone.color, share * tone.pixels(tile.shot.camera.size))

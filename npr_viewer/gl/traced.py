@@ -19,10 +19,12 @@ def tone_layer(renderer: Renderer, staging: Staging) -> Layer:
     wanted = min(SIDE / min(camera.size), LONGEST / max(camera.size))
     size = max(round(camera.size[0] * wanted), 1), max(round(camera.size[1] * wanted), 1)
     factor = min(size) / min(camera.size)
+    tone = staging.settings.tone
+    tone = replace(tone, size=tone.pixels(camera.size) * 1000 / min(camera.size))
     large = replace(
         staging,
         camera=replace(camera, size=size, scale=camera.scale * factor),
-        settings=changed(staging.settings, {"aa": "fast", "shading.fill": False}),
+        settings=changed(replace(staging.settings, tone=tone), {"aa": "fast", "shading.fill": False}),
     )
     items = []
     for tile, _, region in renderer.tiles(large, PASSES[: PASSES.index(smooth_stairs)]):

@@ -19,6 +19,10 @@ class Tone:
     albedo: float = setting(0.7, UNIT, "how far the surface's own colour counts, beside the light")
     waver: float = setting(0.3, Number(0, 2), "how unsteady the strokes are")
 
+    def pixels(self, size: tuple[int, int]) -> float:
+        """A mark's width in a picture of this size. Dots are found pixel by pixel, which limits them."""
+        return max(self.size * min(size) / 1000, 1.6 if self.marks == "dots" else 0)
+
 
 @section
 class Wash:
