@@ -18,8 +18,10 @@ MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024  # in the units of ru
 NPR_VIEWER = Path(sys.executable).parent / "npr-viewer"
 
 # One engine for all the models, from about our default view, with F3D's cheapest anti-aliasing.
+# It frames the bounding box, so its models cover less of the picture than ours do.
 F3D_LOOP = """
 import pathlib, sys, f3d
+f3d.Log.set_verbose_level(f3d.Log.QUIET)
 engine = f3d.Engine.create_egl() if sys.platform == "linux" else f3d.Engine.create(offscreen=True)
 engine.window.size = int(sys.argv[3]), int(sys.argv[3])
 engine.options["render.effect.antialiasing.mode"] = "fxaa"
@@ -39,7 +41,7 @@ class Cost(NamedTuple):
 
 
 def make_models(work: Path) -> None:
-    """FEW models that all differ, of 300 to 5,000 triangles, as STL, PLY and OBJ; and MANY links to them."""
+    """FEW models that all differ, of 320 to 5,120 triangles, as STL, PLY and OBJ; and MANY links to them."""
     import numpy as np
     import trimesh
     from trimesh import creation
@@ -62,7 +64,7 @@ def make_models(work: Path) -> None:
 def measure(command: Sequence[str | Path], pictures: Path, count: int) -> Cost:
     pictures.mkdir()
     start = time.perf_counter()
-    process = subprocess.Popen(command, env=os.environ | {"XDG_CACHE_HOME": str(pictures.parent / "cache")})
+    process = subprocess.Popen(command)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     seconds = time.perf_counter() - start

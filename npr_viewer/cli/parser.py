@@ -76,6 +76,9 @@ class Parser(argparse.ArgumentParser):
         if command == "render":
             self._add_batches()
 
+    def print_help(self, file: object = None) -> None:
+        print(self.format_help(), end="")  # argparse would hide a failure to write
+
     def error(self, message: str) -> NoReturn:
         raise SettingsError(f"{message} (see --help)")
 

@@ -85,7 +85,9 @@ def write_webp(bands: Bands, file: BinaryIO) -> None:
 
 
 def _write_jpeg(bands: Bands, file: BinaryIO) -> None:
-    over_white(_joined(bands)).save(file, "JPEG", quality=93, subsampling=0)
+    encoded = io.BytesIO()  # given a real file, Pillow does not notice a write that a full disk cuts short
+    over_white(_joined(bands)).save(encoded, "JPEG", quality=93, subsampling=0)
+    file.write(encoded.getbuffer())
 
 
 def _write_png(bands: Bands, file: BinaryIO) -> None:

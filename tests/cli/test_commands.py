@@ -1,0 +1,120 @@
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from batch.setting import SMALL, pixels, pyramid, start
+
+import npr_viewer as npr
+from npr_viewer.cli.parser import COMMANDS, EXAMPLES, flag, parse
+from npr_viewer.settings.styles import resolve, style_names
+from npr_viewer.settings.tree import OPTIONS
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_version(command):
+    assert command("--version") == (0, f"npr-viewer {npr.__version__}\n", "")
+
+
+def test_help_names_every_command_and_option(command):
+    status, text, _ = command("--help")
+    assert status == 0 and all(f"npr-viewer {name}" in text for name in COMMANDS)
+    text = command("render", "--help")[1]
+    assert all(flag(option) in text for option in [*OPTIONS, "resume", "contact", "scheduler", "workers"])
+
+
+def test_filter_offers_only_what_applies(command):
+    text = command("filter", "--help")[1]
+    offered = "help", "version", "output", "style", "size", "line-width", "background", "set"
+    assert "IMAGE" in text and "MODEL" not in text and set(re.findall(r"--([\w-]+)", text)) == set(offered)
+
+
+def test_the_examples_in_the_help_are_valid():
+    for line in EXAMPLES.splitlines():
+        arguments = parse(shlex.split(line)[1:])
+        assert arguments.models and resolve(arguments.style.replace("all", "toon"), arguments.changes)
+
+
+def test_the_manual_names_every_option():
+    text = (ROOT / "docs" / "command.md").read_text("utf-8")
+    assert [option for option in OPTIONS if f"`{flag(option)}" not in text] == []
+
+
+def test_styles(command):
+    listed = json.loads(command("styles", "--json")[1])
+    assert [style["name"] for style in listed] == list(style_names()) and all(s["about"] for s in listed)
+    assert [line.split()[0] for line in command("styles")[1].splitlines()] == list(style_names())
+
+
+def test_info_of_a_model(command):
+    pyramid("a.obj", 3)
+    facts = json.loads(command("info", "a.obj", "--json")[1])
+    assert (facts["triangles"], facts["size"], facts["up"]) == (6, [2, 3, 2], "y")
+    assert facts["area"] == pytest.approx(4 + 4 * 10**0.5)
+    assert "size        2 x 3 x 2\n" in command("info", "a.obj")[1]
+
+
+def test_info_of_the_driver(command):
+    assert json.loads(command("info", "--json")[1])["max_texture"] >= 1024
+
+
+def test_render_gives_the_pixels_that_python_does(command):
+    words = "--view", "-30,20", "--light", "eye", "--light", "40,0", "--set", "toon.bands=2", "--ortho"
+    assert command("render", *SMALL, "house", *words, "-o", "new/folder/a.png") == (0, "", "")
+    options = {"view": (-30, 20), "light": ["eye", (40, 0)], "set": {"toon.bands": 2}, "ortho": True}
+    assert np.array_equal(pixels("new/folder/a.png"), npr.render("house", size=(48, 36), **options).pixels)
+
+
+@pytest.mark.parametrize(
+    ("line", "spared"),
+    [
+        ("--version", "numpy npr_viewer.settings"),
+        ("--help", "numpy moderngl argcomplete"),
+        ("styles", "numpy moderngl"),
+        (
+            "render house --size 8x8 -o a.png",
+            "PIL tqdm argcomplete concurrent.futures npr_viewer.batch.request",
+        ),
+    ],
+)
+def test_a_command_imports_only_what_it_uses(tmp_path, line, spared):
+    code = (
+        "import sys; from npr_viewer.cli.main import main; assert not main(sys.argv[1:]); print(*sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code, *line.split()], cwd=tmp_path, capture_output=True, check=True
+    )
+    loaded = done.stdout.decode().splitlines()[-1].split()
+    assert "argparse" in loaded and not set(spared.split()) & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("ren", {"render"}),
+        ("render tea", {"teapot", "tea.obj"}),
+        ("render teapot --sty", {"--style"}),
+        ("render teapot --style goo", {"gooch"}),
+        ("render teapot --view f", {"front"}),
+        ("--set toon.ban", {"toon.bands="}),
+        ("styles --j", {"--json"}),
+    ],
+)
+def test_completion(tmp_path, line, expected):
+    pyramid(tmp_path / "tea.obj"), (tmp_path / "tea.txt").touch()
+    line, answer = f"npr-viewer {line}", tmp_path / "answer"
+    asking = {"_ARGCOMPLETE": "1", "COMP_LINE": line, "COMP_POINT": str(len(line))}
+    asking["_ARGCOMPLETE_STDOUT_FILENAME"] = str(answer)
+    assert start(env=os.environ | asking, cwd=tmp_path).communicate()[1] == ""
+    assert set(answer.read_text().split()) == expected
+
+
+def test_the_completion_script_names_the_command(command):
+    status, script, _ = command("--completion", "bash")
+    assert status == 0 and re.search(r"complete .* npr-viewer", script)
