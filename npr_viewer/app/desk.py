@@ -23,14 +23,13 @@ class Desk:
         self.panel, self.help = True, False  # whether they show
         self.light = 0  # the one that a drag moves
         self._box: tuple[object, Array] | None = None
-        self._first_view = viewer.settings.camera.view
 
     def change(self, changes: Mapping[str, Any]) -> None:
         with self.reporting():
             self.session.change(changes)
 
-    def reset_view(self) -> None:
-        self.viewer.refit({"camera.view": self._first_view})
+    def quit(self) -> None:
+        self.viewer.when_done(self.screen.quit)
 
     def step_style(self, by: int) -> None:
         """A settings file that has been opened comes after the presets."""

@@ -41,7 +41,8 @@ class Gallery:
                 imgui.same_line()
             name = style["name"]
             if imgui.invisible_button(name, (width, round(width * SHAPE) + px(22))):
-                self.desk.session.pick_style(name)
+                with self.desk.reporting():
+                    self.desk.session.pick_style(name)
             widgets.tip(style["about"])
             if imgui.is_item_visible():
                 self._card(name, width)

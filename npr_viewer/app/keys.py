@@ -55,7 +55,7 @@ def _escape(desk: Desk) -> None:
     if desk.help:
         desk.help = False
     else:
-        desk.screen.quit()
+        desk.quit()
 
 
 def _flip(name: str, desk: Desk) -> None:
@@ -77,7 +77,7 @@ HELP = {
             "parallel projection",
             {"p": lambda desk: desk.session.change({"ortho": not desk.session.settings.camera.ortho})},
         ),
-        Binding("Enter", "reset the view", {"enter": Desk.reset_view}),
+        Binding("Enter", "reset the view", {"enter": lambda desk: desk.viewer.reset_view()}),
     ),
     "Look": (
         Binding(
@@ -138,7 +138,7 @@ HELP = {
         Binding(
             "Q, Esc",
             "quit",
-            {"escape": _escape} | dict.fromkeys(("q", "ctrl-q", "ctrl-w"), lambda desk: desk.screen.quit()),
+            {"escape": _escape} | dict.fromkeys(("q", "ctrl-q", "ctrl-w"), Desk.quit),
         ),
     ),
 }

@@ -28,11 +28,9 @@ def draw(desk: Desk) -> None:
         imgui.text_disabled(f"outline: {desk.session.settings.outline.mode} · {hint}")
     _news(desk, width)
     if desk.viewer.selected is not None and desk.viewer.loaded:
-        with widgets.window("brackets", (0, 0), (width, height), BEHIND):
+        with widgets.window("brackets", (0, 0), (width, height), BEHIND), desk.reporting():
             _brackets(desk.selection_box(desk.viewer.loaded.scene, desk.viewer.selected))
-        with _card(
-            "part", (width - margin, height - margin - px(40) * (width < px(720))), (1, 1), flags=BARE
-        ):
+        with _card("part", (margin, height - margin - px(36)), (0, 1), flags=BARE):
             widgets.label(
                 widgets.shortened(desk.viewer.loaded.scene.parts[desk.viewer.selected].name, px(180)),
                 theme.ACCENT,

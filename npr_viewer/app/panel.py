@@ -16,6 +16,8 @@ from npr_viewer.app.playlist import name_of
 from npr_viewer.app.shot_tabs import parts_tab, view_tab
 from npr_viewer.app.theme import px
 
+FLAGS = widgets.BARE | imgui.WindowFlags.NO_BACKGROUND  # clearing is quicker than blending it
+
 
 class Panel:
     def __init__(self, desk: Desk, canvas: Canvas, gui: Gui) -> None:
@@ -30,9 +32,7 @@ class Panel:
         self._tab = "Look"  # the styles' pictures would cost seconds that nobody has asked for
 
     def draw(self, left: int, size: tuple[int, int]) -> None:
-        imgui.push_style_var(imgui.StyleVar.WINDOW_ROUNDING, 0)
-        with widgets.window("panel", (left, 0), (size[0] - left, size[1])):
-            imgui.pop_style_var()
+        with widgets.window("panel", (left, 0), (size[0] - left, size[1]), FLAGS):
             self._head()
             imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (px(3), px(10)))
             self._tab = widgets.buttons(list(self._tabs), self._tab) or self._tab

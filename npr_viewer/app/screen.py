@@ -82,6 +82,7 @@ class Screen:
                 cause = " ".join(str(error).split())
                 raise GraphicsError(f"the display has no OpenGL 3.3 ({cause}): {INSTALL_HINT}") from None
         self.context, self._handle = self._window.ctx, self._window._window
+        glfw.default_window_hints()
         self._listen()
 
     @property
@@ -144,12 +145,12 @@ class Screen:
         self._window.swap_buffers()
 
     def copy(self, text: str) -> None:
-        glfw.set_clipboard_string(None, text.encode(errors="replace").decode())
+        glfw.set_clipboard_string(None, text.encode(errors="replace").decode())  # type: ignore[arg-type]
 
     def paste(self) -> str:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", glfw.GLFWError)  # the clipboard may hold no text
-            return os.fsdecode(glfw.get_clipboard_string(None) or "")
+            return os.fsdecode(glfw.get_clipboard_string(None) or "")  # type: ignore[arg-type]
 
     def toggle_fullscreen(self) -> None:
         self._window.fullscreen = not self._window.fullscreen
@@ -165,6 +166,7 @@ class Screen:
         """Only our own windows: a program that called `show` may have others."""
         glfw.destroy_window(self._hidden)
         glfw.destroy_window(self._handle)
+        glfw.poll_events()  # macOS removes a window only then
 
     @property
     def _density(self) -> float:

@@ -19,7 +19,7 @@ def view_tab(desk: Desk) -> None:
         current = SPECS["camera.view"].kind.text(desk.session.settings.camera.view).capitalize()
         for row in (names[:4], names[4:]):
             if (pressed := widgets.buttons(row, current)) == "Reset":
-                desk.reset_view()
+                desk.viewer.reset_view()
             elif pressed:
                 desk.viewer.refit({"camera.view": pressed})
         fields(desk, keys_of("camera"))

@@ -1,6 +1,7 @@
 """Movements of the camera and the lights, as changes of settings that are short enough to type."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ TURN = 200  # degrees for a drag across the picture's shorter side
 Changes = dict[str, Any]
 
 
+@lru_cache(2)  # a drag asks for the last frame's again, and framing a large model takes time
 def uncut(scene: Scene, settings: Settings) -> Staging:
     """Without the section, which is slow to make and does not move the camera."""
     return stage(scene, changed(settings, {"drafting.section": None}))

@@ -7,6 +7,7 @@ from npr_viewer.errors import printable
 from npr_viewer.settings.kinds import RGBA
 
 FONT_SIZE = 15
+OWN_LINE = 1117  # Arimo's, in thousandths of its em
 PANEL_WIDTH = 336
 
 
@@ -103,4 +104,6 @@ class Fonts:
                 if (data := face.blob.data) not in self._files:
                     config.merge_mode, config.font_no = True, face.index
                     self._files.append(data)
-                    imgui.get_io().fonts.add_font_from_memory_ttf(data, FONT_SIZE, config)
+                    lines = font.shaper.get_font_extents("ltr")  # ImGui sizes a font by its lines, not its em
+                    size = FONT_SIZE * (lines.ascender - lines.descender) / OWN_LINE
+                    imgui.get_io().fonts.add_font_from_memory_ttf(data, size, config)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +13,14 @@ from npr_viewer.app.coarse import coarsened, triangles
 from npr_viewer.app.lanes import Lane, Post
 from npr_viewer.app.messages import Messages
 from npr_viewer.app.playlist import Playlist, file_of, name_of
-from npr_viewer.app.session import FRAMING, OF_ONE_MODEL, Session
+from npr_viewer.app.session import FRAMING, OF_ONE_MODEL, Session, values
 from npr_viewer.app.watching import Spares, Stamp, Watcher, files_in, stamp
 from npr_viewer.errors import NprError
 from npr_viewer.library import load, prepare
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.changes import changed
 from npr_viewer.settings.tree import Settings
+from npr_viewer.stage import stage
 
 GLIDE = 0.8  # seconds that the parts take to come apart
 
@@ -27,6 +29,7 @@ class Loaded(NamedTuple):
     model: Any  # as it was given
     whole: Scene  # as it was read
     scene: Scene  # split, if the settings ask for that
+    coarse: Scene | None  # with fewer triangles, if it has many
     split: bool
     triangles: int
 
@@ -49,9 +52,9 @@ class Viewer:
         self.failure: NprError | None = None  # set if there is nothing to show, and the window should close
         self.selected: int | None = None  # a part
         self.aimed = any(map(session.asks_for, FRAMING))  # whether the framing is the user's
-        self.budget: int | None = None  # the triangles that this driver draws quickly
+        self.budget: Future[int] = Future()  # the triangles that this driver draws quickly
         self.loader, self.helper = Lane("loader", post), Lane("helper", post)
-        self._coarse: tuple[Scene, Scene | None] | None = None
+        self._home = values(session.settings, ("camera.view", *FRAMING))
         self._watcher, self._spares, self._edition = Watcher(), Spares(), 0
         self._stamps: dict[str, Stamp] = {}
         self._planned: object = None
@@ -91,6 +94,13 @@ class Viewer:
         else:
             action()
 
+    def when_done(self, action: Callable[[], object]) -> None:
+        """After the actions that are waiting, if there are any."""
+        if self._after_loading:
+            self._after_loading.append(action)
+        else:
+            action()
+
     def steer(self, move: Callable[..., Mapping[str, Any]], *amounts: Any) -> None:
         """Apply one of the functions in `steering`."""
         if self.loaded:
@@ -102,6 +112,11 @@ class Viewer:
         self.session.change(changes)
         self.session.reset(*FRAMING)
         self.aimed = False
+
+    def reset_view(self) -> None:
+        """To how this model was first shown."""
+        self.session.change(self._home)
+        self.aimed = self._home["camera.zoom"] != 1 or self.settings.camera.target is not None
 
     def explode(self, amount: float, glide: bool = False) -> None:
         """The framing follows the parts, unless the user has panned or zoomed."""
@@ -137,13 +152,8 @@ class Viewer:
                 self._load(self.loaded.model, whole=self.loaded.whole)
             elif settings.assembly.explode and self._planned != self._plan_key(settings):
                 self._plan(scene, settings)
-        if self._coarse is None or self._coarse[0] is not scene:
-            self._coarse = scene, None
-            if (budget := self.budget) and self.loaded.triangles > budget:
-                angle = settings.model.crease_angle
-                self.helper.submit("", lambda: (scene, coarsened(scene, budget, angle)), self._take_coarse)
         self._stamps = {key: stamp(path) for key, path in files_in(self.settings).items()}
-        return Request(scene, self._coarse[1], self.shown(), self._edition)
+        return Request(scene, self.loaded.coarse, self.shown(), self._edition)
 
     def drew(self) -> None:
         """The last request was drawn."""
@@ -175,6 +185,7 @@ class Viewer:
         if saved & named:
             self._edition += 1
             self._spares.forgive()
+            steering.uncut.cache_clear()
         if model in saved and self.loaded:
             self._load(self.loaded.model)
         if style in saved:
@@ -188,6 +199,8 @@ class Viewer:
         for lane in (self.loader, self.helper):
             lane.drop()
             lane.close(wait=False)
+        self.budget.cancel()
+        steering.uncut.cache_clear()
         self._spares.close()
 
     def _load(self, model: Any, playlist: Playlist | None = None, whole: Scene | None = None) -> None:
@@ -199,7 +212,8 @@ class Viewer:
             scene = prepare(own, settings)
             for batch in scene.batches:
                 batch.creases(settings.model.crease_angle)
-            return Loaded(model, own, scene, settings.model.split, triangles(scene))
+            coarse = coarsened(scene, self.budget.result(), settings.model.crease_angle)
+            return Loaded(model, own, scene, coarse, settings.model.split, triangles(scene))
 
         def arrived(loaded: Loaded) -> None:
             self.playlist = playlist or self.playlist
@@ -212,6 +226,7 @@ class Viewer:
         before, self.loaded = self.loaded, loaded
         if before and (before.model is not loaded.model):
             self.session.reset(*OF_ONE_MODEL)
+            self._home |= values(self.settings, FRAMING)
             self.selected, self.aimed, self._glide = None, False, None
         elif before and len(before.scene.parts) != len(loaded.scene.parts):
             self.selected = None
@@ -236,10 +251,6 @@ class Viewer:
         while self._after_loading:
             self._after_loading.pop(0)()
 
-    def _take_coarse(self, pair: tuple[Scene, Scene | None]) -> None:
-        if self.loaded and self.loaded.scene is pair[0]:
-            self._coarse = pair
-
     def _plan_key(self, settings: Settings) -> object:
         plan = settings.assembly.plan
         return self.loaded and self.loaded.scene, settings.camera.up, plan, plan and self._edition
@@ -257,6 +268,4 @@ class Viewer:
             self.messages.say(error, "error")
             self._go_on()
 
-        self.loader.submit(
-            "Working out how it comes apart", lambda: steering.uncut(scene, settings), planned, failed
-        )
+        self.loader.submit("Working out how it comes apart", lambda: stage(scene, settings), planned, failed)

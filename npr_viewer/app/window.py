@@ -88,7 +88,7 @@ class App(ExitStack):
         self.callback(screen.destroy)
         self._mailbox.wakes(True)
         self.callback(self._mailbox.wakes, False)
-        self.viewer.budget = QUICK_TRIANGLES[is_software(screen.context)]
+        self.viewer.budget.set_result(QUICK_TRIANGLES[is_software(screen.context)])
 
         saver, finisher = (
             Saver(self.viewer, post, screen.copy),
@@ -105,7 +105,7 @@ class App(ExitStack):
         beside = round(theme.PANEL_WIDTH * screen.scale)
         asked = "image.size" in session.given
         width, height = session.settings.image.size if asked else screen.default_picture(beside)
-        self.desk.panel = width + beside <= screen.room[0]
+        self.desk.panel = NARROWEST <= width <= screen.room[0] - beside
         self._mailbox.arrived.wait(0.3)  # a file that cannot be read is then refused before a window shows
         self._read_mail()
         screen.show(screen.fitted((width + beside * self.desk.panel, height)))
@@ -203,11 +203,12 @@ class App(ExitStack):
         target = context.screen
         target.use()
         target.viewport, target.scissor = (0, 0, *picture), (0, 0, *size)
+        target.clear(*theme.PANEL, viewport=(0, 0, *size))
         context.enable_only(moderngl.NOTHING)
         if self.canvas.version:
             self.canvas.paint(picture, 10 * self.screen.scale)
         else:
-            target.clear(*self.viewer.settings.background.color[:3], 1, viewport=(0, 0, *size))
+            target.clear(*self.viewer.settings.background.color[:3], 1, viewport=(0, 0, *picture))
         target.viewport = (0, 0, *size)
         self.gui.paint(target, size)
         self.screen.swap()

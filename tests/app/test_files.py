@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -116,7 +117,12 @@ def test_with_no_display_one_line_names_render():
 
 @pytest.mark.parametrize("status", [0, 130])
 def test_the_command_ends_cleanly(display, tmp_path, status):
-    with subprocess.Popen(COMMAND, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    heeding = partial(
+        signal.signal, signal.SIGINT, signal.SIG_DFL
+    )  # a shell turns it off for a background job
+    with subprocess.Popen(
+        COMMAND, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    ) as process:
         try:
             find = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^teapot", "getwindowgeometry"]
             geometry = subprocess.run(find, capture_output=True, text=True, timeout=60).stdout
