@@ -57,6 +57,7 @@ class Targets:
         def mask(on: bool) -> None:
             others = [(True,) * 4] * (len(framebuffer.color_attachments) - 1)
             framebuffer.color_mask = ((on,) * 4, *others) if others else (on,) * 4
+            framebuffer.use()  # only this hands the mask to the driver
 
         mask(first_color)
         try:

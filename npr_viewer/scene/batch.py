@@ -79,7 +79,7 @@ class Batch:
 
     def creases(self, angle: float) -> Creases:
         if angle not in self._creases:
-            self._creases = {angle: find_creases(self.surface, angle)}
+            self._creases = {angle: find_creases(self.surface, angle, self._attribute("normals"))}
         return self._creases[angle]
 
     def wedges(self, angle: float) -> Wedges:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npr_viewer.scene.arrays import Array, components, gather
-from npr_viewer.scene.surface import Surface
+from npr_viewer.scene.arrays import Array, components, dot, gather, unit
+from npr_viewer.scene.surface import Surface, following
 
 # Lengths are in units of Mesh.positions, in which a mesh is between 1 and 2 long.
 LONG_FACE = 0.03  # a shorter face is too small to show a smear
 COPLANAR = np.cos(np.radians(0.1))
 BULGE = 0.025  # two flats meet in a crease if rounding them would lift them by this much
+PANEL = 0.12  # a flat this wide keeps its edges
 STRAY_LENGTH = 0.2  # a shorter crease with a loose end is noise...
 STRAY_COSINE = np.cos(np.radians(80))  # ...unless it is mostly as sharp as this
 
@@ -21,15 +22,32 @@ class Creases:
     flat_widths: Array | None  # (F,): the width of the flat region that a face lies in, else 0
 
 
-def find_creases(surface: Surface, angle: float) -> Creases:
-    """Edges that bend by more than `angle` degrees, less a scan's noise, plus bends between wide flats."""
+def find_creases(surface: Surface, angle: float, normals: Array | None = None) -> Creases:
+    """Edges that bend by more than `angle` degrees, less a scan's noise, plus bends between wide flats.
+
+    A blunt edge across which the file's own `normals` run smoothly is meant to look round, unless
+    it bounds a panel.
+    """
     sharp = surface.cosines < np.cos(np.radians(angle)) - 1e-6
     sharp[_stray(surface, np.flatnonzero(sharp))] = False
     widths = _flat_widths(surface)
     if widths is not None and angle < 90:
         bend = np.arccos(np.clip(surface.cosines, -1, 1))
         sharp |= np.minimum(*widths.take(surface.edge_faces)) * bend / 8 > BULGE
+    if normals is not None:
+        edges = np.flatnonzero(sharp & (surface.cosines > STRAY_COSINE))
+        if widths is not None:
+            edges = edges[widths.take(surface.edge_faces[:, edges]).max(axis=0, initial=0) < PANEL]
+        sharp[edges[_rounded(surface, edges, normals)]] = False
+        sharp[_stray(surface, np.flatnonzero(sharp))] = False
     return Creases(sharp, widths)
+
+
+def _rounded(surface: Surface, edges: Array, normals: Array) -> Array:
+    """Whether the faces on the two sides of each edge have the same normals at both of its ends."""
+    own, other = surface.edges[:, edges]
+    at = unit(normals[surface.corners.ravel()[[own, following(own), following(other), other]]])
+    return (dot(at[0], at[2]) > 0.999) & (dot(at[1], at[3]) > 0.999)
 
 
 def _stray(surface: Surface, edges: Array) -> Array:

@@ -80,8 +80,11 @@ void main() {
     float alpha = u_shading_opacity * v_part_color.a * (u_blended ? color.a : 1.0);
     alpha *= 1.0 - u_shading_sheerness * sqrt(abs(dot(s.n, s.v)));
     float slack = 3e-7; // a few steps of the depth buffer
-    if (gl_FragCoord.z <= texelFetch(u_peeled, at, 0).r + slack || alpha < 0.002) discard;
-    if (gl_FragCoord.z > texelFetch(u_depth, at, 0).r + slack) discard;
+    // Where two solids touch, their faces are wound against each other. This parts them, so both show.
+    float nudge = 0.03 * fwidth(gl_FragCoord.z) + 4.0 * slack, depth = gl_FragCoord.z + (gl_FrontFacing ? -nudge : nudge);
+    if (depth <= texelFetch(u_peeled, at, 0).r + slack || alpha < 0.002) discard;
+    if (gl_FragCoord.z > texelFetch(u_depth, at, 0).r + nudge) discard;
+    gl_FragDepth = depth;
     o_color *= alpha;
 #endif
 }
