@@ -42,5 +42,5 @@ vec3 tinted(vec3 ink, sampler2D colors, vec2 spine, vec2 across) {
     ivec2 a = clamp(ivec2(spine + across), ivec2(0), last), b = clamp(ivec2(spine - across), ivec2(0), last);
     float to_b = smoothstep(-8.0, 8.0, (sample_depth(u_depth, a) - sample_depth(u_depth, b)) / length(across));
     vec3 surface = mix(texelFetch(colors, a, 0).rgb, texelFetch(colors, b, 0).rgb, to_b);
-    return mix(ink, saturated(surface, 1.5) * 0.42, u_brush_tint);
+    return mix(ink, pow(surface / max(max(surface.r, surface.g), max(surface.b, 0.01)), vec3(3.0)) * luminance(surface) * 0.5, u_brush_tint);
 }

@@ -9,21 +9,29 @@ uniform float u_width;
 flat in vec4 g_line;
 flat in vec4 g_span;
 
-const float STEEPEST = 8.0; // a greater change of depth from one sample to the next is a jump, not a slope
+const float STEEPEST = 40.0; // a greater change of depth from one sample to the next is a jump, not a slope
 const float LEAN = 1.0;     // the strip leans back from its edge by this slope
+const float END_LEAN = 3.0; // and its round ends by this, so that at an inner corner they stay off the surface
 const float LEAST_GAP = 1.0; // in line widths: from this drop to FULL_GAP, a line swells to its width
 
 float depth_at(vec2 at) {
     return sample_depth(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)));
 }
 
-// The depth that the surface beside an edge would have if it went on to the edge. On a slope that is
-// the edge's own depth, however steep the slope, so a seam or a small bump draws no line.
-float depth_behind(vec2 edge, vec2 outward) {
+// The rise over one sample. Of two steps the lesser counts, as the other may be a jump to another surface.
+float rise_toward(vec2 at, float here, vec2 way) {
+    float next = depth_at(at + way), first = next - here, second = depth_at(at + 2.0 * way) - next;
+    return first * second <= 0.0 ? 0.0 : abs(first) < 2.0 * abs(second) && abs(first) < STEEPEST ? first : second;
+}
+
+// x: the depth that the surface beside an edge would have if it went on to the edge. On a slope that is
+// the edge's own depth, however steep the slope, so a seam or a small bump draws no line. y: the slope.
+vec2 surface_behind(vec2 edge, vec2 outward) {
     vec2 at = floor(edge + outward) + 0.5, way = step(0.0, outward) * 2.0 - 1.0;
     float here = depth_at(at);
-    vec2 rise = vec2(depth_at(at + vec2(way.x, 0.0)), depth_at(at + vec2(0.0, way.y))) - here;
-    return here - max(dot(clamp(rise, -STEEPEST, STEEPEST) * way, at - edge), 0.0);
+    vec2 rise = vec2(rise_toward(at, here, vec2(way.x, 0.0)), rise_toward(at, here, vec2(0.0, way.y)));
+    rise = clamp(rise, -STEEPEST, STEEPEST);
+    return vec2(here - dot(rise * way, at - edge), length(rise));
 }
 
 void main() {
@@ -33,16 +41,17 @@ void main() {
     float edge_depth = depth_in_samples(mix(g_span.y, g_span.z, t / max(g_span.x, 1e-6)));
     float side = dot(at - edge, outward), away = distance(at, edge);
 
-    float gap = depth_behind(edge, outward) - edge_depth;
+    vec2 behind = surface_behind(edge, outward);
+    float gap = behind.x - edge_depth;
     float width = u_width * clamp((gap / u_width - LEAST_GAP) / (float(FULL_GAP) - LEAST_GAP), 0.0, 1.0);
-    float clear = depth_at(at) - edge_depth - LEAN * away;
+    float clear = depth_at(at) - edge_depth - LEAN * away - END_LEAN * abs(dot(at - edge, along));
     float ink;
     if (u_smooth) {
         // The line starts half a sample inside the edge, so that its ramp hides the surface's staircase.
         float beyond = away - abs(side); // how far past an end of the edge
         bool last = depth_at(at + round(outward * 1.3)) > edge_depth + 0.5 * min(gap, u_width * float(FULL_GAP));
         float inner = last && beyond < 0.02 ? (side < 0.1 ? clamp(side + 1.0, 0.0, 1.0) : 0.0) : 0.0;
-        float outer = side > -0.02 ? clamp(clear, 0.0, 1.0) : 0.0;
+        float outer = side > -0.02 ? clamp(clear / (LEAN + behind.y), 0.0, 1.0) : 0.0;
         ink = min(max(inner, outer), clamp(width - (side < 0.0 && beyond < 0.02 ? 0.0 : away), 0.0, 1.0));
     } else {
         ink = float(side > -0.25 && clear > 0.0 && away < width);
