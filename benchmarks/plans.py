@@ -59,7 +59,8 @@ def cases() -> Iterator[tuple[Scene, float]]:
 
 
 def main() -> None:
-    print("model        parts  triangles  steps  blocked  plan s  goal s  explode s  slider ms")
+    print("| model | parts | triangles | steps | blocked | plan | goal | exploded view | moving the slider |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for scene, goal in cases():
         amounts = [resolve(changes={"explode": amount}) for amount in np.linspace(1, 0.1, 11).tolist()]
         start = time.perf_counter()
@@ -72,8 +73,8 @@ def main() -> None:
         slider = (time.perf_counter() - spread) / len(amounts[1:])
         triangles, blocked = sum(len(x.mesh.faces) for x in scene.parts), sum(x.blocked for x in steps)
         print(
-            f"{scene.name:12}{len(scene.parts):6}{triangles:11,}{len(steps):7}{blocked:9}"
-            f"{planned - start:8.2f}{goal:8}{spread - planned:11.2f}{1000 * slider:11.1f}"
+            f"| {scene.name} | {len(scene.parts)} | {triangles:,} | {len(steps)} | {blocked} "
+            f"| {planned - start:.2f} s | {goal} s | {spread - planned:.2f} s | {1000 * slider:.0f} ms |"
         )
 
 

@@ -21,6 +21,7 @@ THREAD_DEPTH = 0.14
 RING = np.array([(0.96, 0.28), (-0.96, -0.28), (-0.28, 0.96), (0.28, -0.96), (0, 0)])
 GRID = np.mgrid[0.04:1:12j, 0.04:1:12j].reshape(2, -1).T * 0.96
 QUICK = 48  # samples that are tried first; most collisions show there
+RESERVE = 8  # Work for each part, to check paths with once the search has stopped
 FAR = 4.0  # a ray that starts this far back starts outside the stage
 
 
@@ -60,9 +61,12 @@ class Way:
         return next(self.blockers(part, present), None) is None
 
     def blocks(self, part: int, other: int) -> bool:
+        """A pair that there is no work left to test is taken to collide."""
         if (part, other) not in self._known:
-            self._work.left -= 1
+            if self._work.left < -RESERVE * len(self.bodies):
+                return True
             self._known[part, other] = _collides(self.bodies, part, other, self.axes)
+            self._work.left -= 1 if self._known[part, other] else 2
         return self._known[part, other]
 
     def _in_the_shadow_of(self, part: int) -> Array:
@@ -140,7 +144,7 @@ class _Pass:
         real = ~self._overlap_at_rest(points, deep)
         if (real & deep).any():
             return True
-        return not sure and real.any() and not self._unscrews(points[real])
+        return not sure and bool(real.any()) and not self._unscrews(points[real])
 
     def _caught(self, points: Array, radius: float) -> Array:
         """The indices of the points that have the fixed part ahead of them, and of a ring around them."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from npr_viewer.assembly.shape import Shape
 from npr_viewer.scene.arrays import Array, dot
+from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.scene import Scene
 
 CORNERS = np.array(list(product((0, 1), repeat=3)))
@@ -18,11 +19,11 @@ _bodies: WeakKeyDictionary[Scene, "Bodies"] = WeakKeyDictionary()
 class Bodies:
     """Part i is `shapes[i]`, turned by `turns[i]` (on column vectors) and moved to `origins[i]`."""
 
-    def __init__(self, scene: Scene) -> None:
-        matrices = scene.layout.matrices
+    def __init__(self, scene: Scene, layout: Layout) -> None:
+        matrices = layout.matrices
         left, scales, right = np.linalg.svd(matrices[:, :3, :3])
         stretches = right.transpose(0, 2, 1) * scales[:, None, :] @ right
-        self.turns, self.origins = left @ right, matrices[:, :3, 3]
+        self.turns, self.origins = left @ right, matrices[:, :3, 3] - layout.offsets
         largest = np.maximum(scales[:, 0], 1e-30)
         keys = np.column_stack([stretches.reshape(-1, 9) / largest[:, None], np.log(largest)]).round(5) + 0.0
         shared: dict[object, Shape] = {}
@@ -95,7 +96,7 @@ class Bodies:
 
     @cached_property
     def main_axes(self) -> Array:
-        """(3, 3): the axes that the model was built along: its largest part's, which may not be the file's."""
+        """(3, 3): the axes that the model was built along. They are its largest part's."""
         largest = int(self.bulks.argmax())
         return np.eye(3) if (np.abs(self.round_axes(largest)) > 1 - 1e-8).any() else self.frame(largest)
 
@@ -134,7 +135,8 @@ class Bodies:
         return np.array([reach[shape] for shape in self.shapes]) + 1e-6
 
 
-def bodies_of(scene: Scene) -> Bodies:
+def bodies_of(scene: Scene, layout: Layout | None = None) -> Bodies:
+    """A scene that a section has cut needs its `layout`, since it stands on the stage of the whole."""
     if scene not in _bodies:
-        _bodies[scene] = Bodies(scene)
+        _bodies[scene] = Bodies(scene, layout or scene.layout)
     return _bodies[scene]

@@ -38,7 +38,7 @@ def find_contacts(bodies: Bodies) -> Contacts:
 
     touching = np.zeros((count, count), bool)
     for gap in (TOUCH, NEAR):
-        afloat = ~touching.any(axis=1)
+        afloat = touching.sum(axis=1) == 0
         piece = components(count, *np.nonzero(touching))
         pairs = np.argwhere(np.triu(beside) & (piece[:, None] != piece))
         with Progress("finding contacts", len(pairs)) as progress:

@@ -15,7 +15,8 @@ from npr_viewer.assembly.bodies import CORNERS, Bodies
 from npr_viewer.assembly.plan import Plan, Step, parts_of
 from npr_viewer.assembly.progress import Progress
 from npr_viewer.assembly.sight import Sight, Silhouettes
-from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.arrays import Array, bounds, dot
+from npr_viewer.scene.arrays import unit as normalised
 from npr_viewer.scene.polylines import Polylines
 
 GAP = 0.13  # between parts, as a share of the model's radius; less where there are many motions
@@ -35,7 +36,7 @@ class Explosion:
     """Motions in the order in which they happen."""
 
     def __init__(self, bodies: Bodies, plan: Plan, up: str) -> None:
-        self._centres, self._seated = bodies.centres, plan.contacts.touching.any(axis=1)
+        self._centres, self._seated = bodies.centres, plan.contacts.touching.sum(axis=1) > 0
         steps = len(plan.steps)
         self.motions = _Layout(bodies, plan, Silhouettes(bodies, up), min(1, np.sqrt(16 / steps))).run(
             plan.steps
@@ -158,25 +159,41 @@ class _Layout:
         )
         return parts, _offsets(len(self.bodies), motions, np.ones(len(motions)))[parts]
 
-    def _forbidden(self, units: list[_Unit], carrier: int, direction: Array) -> tuple[Array, Array]:
-        """The ranges of distance at which a unit would be too near a placed box, at some time."""
+    def _sweeps(self, carrier: int) -> tuple[Array, Array]:
+        """The placed boxes' straight runs, seen from `carrier`: each one's corners at first, and vector."""
         theirs, ours = self.chains[self.box_moves], self.chains[carrier]
         differ = theirs != ours
         moves = np.hstack([theirs * differ, -ours * differ])  # negative: ours, so the box seems to go back
         moves = np.take_along_axis(moves, np.argsort(-np.abs(moves), axis=1), axis=1)
-        moves = np.pad(moves[:, : max(np.count_nonzero(moves, axis=1).max(), 1)], ((0, 0), (1, 0)))
-        axes = np.vstack([self.bodies.main_axes, direction])
-        path = np.cumsum(np.sign(moves)[..., None] * (self.vectors @ axes.T)[np.abs(moves)], axis=1)
-        reach = self.corners @ axes.T
-        low = (reach.min(axis=1)[:, None] + np.minimum(path[:, 1:], path[:, :-1])).reshape(-1, 4)
-        high = (reach.max(axis=1)[:, None] + np.maximum(path[:, 1:], path[:, :-1])).reshape(-1, 4)
+        vectors = np.sign(moves)[..., None] * self.vectors[np.abs(moves)]
+        box, run = np.nonzero((moves != 0) | (np.arange(2 * RIDERS) == 0))
+        return self.corners[box] + (np.cumsum(vectors, axis=1) - vectors)[box, run, None], vectors[box, run]
+
+    def _forbidden(self, units: list[_Unit], carrier: int, direction: Array) -> tuple[Array, Array]:
+        """The ranges of distance at which a unit would be too near a placed box, at some time.
+
+        Two convex shapes are apart if their shadows on some axis are.
+        """
+        corners, vectors = self._sweeps(carrier)
+        axes = np.empty((len(vectors), 6, 3))
+        axes[:, :3], axes[:, 3] = self.bodies.main_axes, direction
+        normals = np.cross(direction, normalised(vectors))
+        aslant = np.linalg.norm(normals, axis=1, keepdims=True) > 1e-3
+        axes[:, 4] = np.where(aslant, normalised(normals), direction)
+        axes[:, 5] = np.where(aslant, normalised(np.cross(normals, vectors)), direction)
+        reach, runs = (
+            (corners @ axes.transpose(0, 2, 1)).transpose(1, 0, 2).copy(),
+            dot(axes, vectors[:, None]),
+        )
+        low, high = reach.min(axis=0) + np.minimum(runs, 0), reach.max(axis=0) + np.maximum(runs, 0)
 
         gap, speeds = GAP * self.radius * self.spacing, axes @ direction
         margins = np.where(np.abs(speeds) > 1e-6, gap * np.abs(speeds), -1e-5 * self.radius)
         speeds = np.where(np.abs(speeds) > 1e-6, speeds, 1e-30)
         starts, ends = [np.array([-np.inf])], [np.array([gap])]
         for unit in units:
-            own_low, own_high = bounds(unit.corners @ axes.T)
+            reach = (unit.corners @ axes.reshape(-1, 3).T).reshape(8, -1, 6)
+            own_low, own_high = reach.min(axis=0), reach.max(axis=0)
             meets, leaves = (low - margins - own_high) / speeds, (high + margins - own_low) / speeds
             start, end = np.minimum(meets, leaves).max(axis=1), np.maximum(meets, leaves).min(axis=1)
             starts.append(start[start < end])

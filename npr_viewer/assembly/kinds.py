@@ -99,5 +99,5 @@ def _shared_name(names: list[str]) -> str:
     if len(set(names)) == 1:
         return names[0]
     stems = list(dict.fromkeys(COPY_NUMBER.sub("", name) or name for name in names))
-    prefix = re.match(r"(.{3,})[ ._-]", os.path.commonprefix(stems))
+    prefix = re.match(r"(.{3,})[ ._-]", os.path.commonprefix(stems))  # noqa: RUF071  (not paths)
     return prefix[1] if prefix and len(stems) > 1 else ", ".join(stems)

@@ -19,6 +19,7 @@ ANGLES = np.radians(np.arange(10, 360, 20))
 HEADINGS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 REACHES = np.array([1.6, 2.4, 3.4, 4.6, 6, 8, 11, 15, 20, 27])  # a leader's length, in half label heights
 TARGETS = 10  # spots that are tried for each label
+CROWD = 30  # with more labels than this, some may find no room
 COPIES = 12  # of the parts that share a label, so many are looked at
 
 
@@ -29,28 +30,31 @@ class Label(NamedTuple):
 
 
 def place_labels(
-    staging: Staging, groups: Sequence[Sequence[int]], halves: Array, area: Array, avoid: Array
+    staging: Staging,
+    groups: Sequence[Sequence[int]],
+    halves: Array,
+    area: Array,
+    avoid: Array,
+    fixed: Sequence[Label] = (),
 ) -> list[Label | None]:
     """A label for each group of parts, pointing at one of them. None where none shows, or there is no room.
 
     `area` is the (2, 2) corners of the rectangle that labels stay in, and `avoid` (n, 2, 2) segments
-    that they had better not cover.
+    that they had better not cover. Nothing crosses the `fixed` labels.
     """
     ground = _Ground(staging, area, avoid)
     targets = _targets(staging, groups, area)
     labels: list[Label | None] = [None] * len(groups)
-    for index in sorted(
-        range(len(groups)), key=lambda index: np.ptp(targets[index][0]) if targets[index][1].size else 0
-    ):
-        points, costs = targets[index]
-        waiting = [
-            own[0]
-            for other, (own, _) in enumerate(targets)
-            if other != index and len(own) and not labels[other]
-        ]
-        if len(points):
-            placed = [label for label in labels if label]
-            labels[index] = _best(points, costs, halves[index], ground, placed, np.reshape(waiting, (-1, 2)))
+    # Parts that show the least have the least choice, so they go first. In a crowd, common parts do.
+    queue = [index for index, (points, _) in enumerate(targets) if len(points)]
+    queue.sort(key=lambda index: np.ptp(targets[index][0], axis=0).max())
+    if len(queue) > CROWD:
+        queue.sort(key=lambda index: -len(groups[index]))
+    for turn, index in enumerate(queue, 1):
+        waiting = np.reshape([targets[other][0][0] for other in queue[turn:]], (-1, 2))
+        labels[index] = _best(
+            *targets[index], halves[index], ground, [*fixed, *filter(None, labels)], waiting
+        )
     return labels
 
 
@@ -90,7 +94,7 @@ def _targets(staging: Staging, groups: Sequence[Sequence[int]], area: Array) -> 
     if len(parts) == 0:
         return [(np.empty((0, 2)), np.empty(0))] * len(groups)
     points, met, _ = spots(
-        bodies_of(staging.scene), camera, layout.offsets, parts, np.flatnonzero(layout.opacity)
+        bodies_of(staging.scene, layout), camera, layout.offsets, parts, np.flatnonzero(layout.opacity)
     )
     pixels = camera.project(points)[..., :2]
     seen = (met == parts[:, None]) & ((pixels > area[0]) & (pixels < area[1])).all(axis=2)

@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from npr_viewer.assembly.labels import leader, pill, place_labels
+from npr_viewer.assembly.labels import Label, leader, pill, place_labels
 from npr_viewer.assembly.parts_list import PartsList
 from npr_viewer.assembly.plans import plan_for
 from npr_viewer.drawing.page import Fill, Item, Layer, Strokes, Text
+from npr_viewer.drawing.paper import ink_and_paper
 from npr_viewer.scene.staging import Staging
-from npr_viewer.settings.kinds import RGBA
-from npr_viewer.settings.tree import Settings
-
-BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
-LUMA = np.array([0.299, 0.587, 0.114, 0])
 
 
 def notes(staging: Staging) -> list[Layer]:
@@ -19,14 +15,17 @@ def notes(staging: Staging) -> list[Layer]:
     settings, camera = staging.settings, staging.camera
     if not settings.assembly.balloons:
         return []
-    table = PartsList(plan_for(staging.scene, settings).listed, camera.size)
-    ink, paper = _colors(settings)
+    table = PartsList(plan_for(staging.uncut or staging.scene, settings).listed, camera.size)
+    ink, paper = ink_and_paper(settings)
     size = table.text
     halves = np.full((len(table.kinds), 2), size * (0.9 if len(table.kinds) < 100 else 1.1))
     trails = staging.marks["trail"].points if "trail" in staging.marks else np.empty((0, 3))
-    area = table.beside + np.array([[0.6], [-0.6]]) * size
+    area = np.array([(0, 0), camera.size]) + np.array([[0.6], [-0.6]]) * size
     groups = [kind.parts for kind in table.kinds]
-    labels = place_labels(staging, groups, halves, area, camera.project(trails)[:, :2].reshape(-1, 2, 2))
+    avoid, middle = camera.project(trails)[:, :2].reshape(-1, 2, 2), table.box.mean(axis=0)
+    labels = place_labels(
+        staging, groups, halves, area, avoid, [Label(middle, table.box[1] - middle + size / 2, middle)]
+    )
 
     items: list[Item] = [item for x in labels if x for item in leader(x, 0.065 * size, ink, paper)]
     for number, label in enumerate(labels, 1):
@@ -35,12 +34,3 @@ def notes(staging: Staging) -> list[Layer]:
             text = Text(x, y + 0.35 * size, str(number), size, ink, "middle", bold=True)
             items += [Fill(ring, paper), Strokes(ring, ink, 0.08 * size), text]
     return [Layer("balloons", tuple(items)), Layer("parts-list", tuple(table.items(ink, paper)))]
-
-
-def _colors(settings: Settings) -> tuple[RGBA, RGBA]:
-    """The style's ink and paper, unless one could not be read on the other."""
-    ink, paper = (*settings.outline.color[:3], 1.0), settings.background.color
-    paper = paper if paper[3] == 1 else WHITE
-    if abs(LUMA @ ink - LUMA @ paper) < 0.45:
-        ink = BLACK if LUMA @ paper > 0.5 else WHITE
-    return ink, paper

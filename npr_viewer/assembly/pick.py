@@ -16,12 +16,24 @@ def part_at(staging: Staging, x: float, y: float) -> int | None:
     return None if part < 0 else part
 
 
+def point_at(staging: Staging, x: float, y: float) -> Array | None:
+    """The point on the stage that shows at a pixel."""
+    parts, points = _look(staging, np.array([[x, y]]))
+    return None if parts[0] < 0 else points[0]
+
+
 def parts_at(staging: Staging, pixels: Array) -> Array:
     """The nearest part under each pixel, or −1."""
+    return _look(staging, pixels)[0]
+
+
+def _look(staging: Staging, pixels: Array) -> tuple[Array, Array]:
     camera, layout = staging.camera, staging.layout
     aside = camera.shift + (pixels - np.array(camera.size) / 2) * (1, -1) / camera.scale
-    rays = _rays(camera, camera.centre + aside @ camera.axes[:2])
-    return bodies_of(staging.scene).first_hits(*rays, layout.offsets, np.flatnonzero(layout.opacity > 0))[0]
+    origins, directions = _rays(camera, camera.centre + aside @ camera.axes[:2])
+    bodies, shown = bodies_of(staging.scene, layout), np.flatnonzero(layout.opacity)
+    parts, distances = bodies.first_hits(origins, directions, layout.offsets, shown)
+    return parts, origins + np.where(parts < 0, 0, distances)[:, None] * directions
 
 
 def spots(

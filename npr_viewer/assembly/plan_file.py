@@ -79,12 +79,10 @@ def _step(row: Any, count: int) -> Step:
     for part in parts:
         if type(part) is not int or not 0 <= part < count:
             raise ValueError(f"there is no part {json.dumps(part):.40}: they run from 0 to {count - 1}")
-    numbers = isinstance(direction, list) and all(
-        type(x) in (int, float) and abs(x) < 1e100 for x in direction
-    )
-    if not numbers or len(direction) != 3 or math.hypot(*direction) < 1e-20:
+    numbers: list[Any] = direction if isinstance(direction, list) and len(direction) == 3 else [None]
+    if not all(type(x) in (int, float) and abs(x) < 1e100 for x in numbers) or math.hypot(*numbers) < 1e-20:
         raise ValueError('"direction" must be three numbers, not all 0, such as [0, 0, 1]')
-    return Step(tuple(parts), unit(np.array(direction, float)))
+    return Step(tuple(parts), unit(np.array(numbers, float)))
 
 
 def _named(part: int, scene: Scene) -> str:

@@ -21,7 +21,7 @@ from npr_viewer.scene.scene import Scene
 
 NATURAL, AWKWARD, BORROWED = range(3)  # see Exit.grade
 LIKED = np.array([0.3, 1.0, 0.5])  # of equal ways out, the one most upward and toward the viewer; Y is up
-WORK, WORK_EACH = 10_000, 50  # see Work; the second is for each part
+WORK, WORK_EACH = 12_000, 30  # see Work; the second is for each part
 SECOND_TRIES = 200  # a model with more parts than this is planned once
 DEEPEST = 8  # groups within groups
 SUSPECTS = 24  # parts that are weighed against each other when one has to be forced
@@ -102,7 +102,7 @@ class Planner:
         return int(likely[np.argmin((self.bodies.centres[likely] @ self._liked).round(5))])
 
     def _next(self, present: Array, base: int, depth: int, pile: Array | None) -> Step | None:
-        """Small parts come off first, so a nut goes before its bolt, and the base last. None if work ran out."""
+        """What comes off next. None if the search has run out of work."""
         if self._work.left <= 0:
             return None
         order = [part for part in self._by_size[present[self._by_size]].tolist() if part != base]
@@ -114,10 +114,14 @@ class Planner:
                 holding[part] = self._count_pieces(present & ~self.mask([part])) > pieces
             return holding[part]
 
-        for candidates in (self._outside_in(order, base, present, pile), [base]):
-            for part, exit in self._free(candidates, present):
-                if not holds_others(part):
-                    return self._with_its_like(part, exit, present, base)
+        for part, exit in self._free(self._outside_in(order, base, present, pile), present):
+            if not holds_others(part):
+                return self._all_alike(part, exit, present, base) or self._with_its_like(
+                    part, exit, present, base
+                )
+        base_exit = None if holds_others(base) else next(self._free([base], present), None)
+        if base_exit and (len(order) == 1 or any(self._free(order, present & ~self.mask([base])))):
+            return Step((base,), base_exit[1].way.direction)
         if depth < DEEPEST and (found := self._group(order, base, present)):
             return Step(tuple(found[0]), found[1].direction, groups=(self.steps(found[0], depth + 1),))
         for part, exit in self._free([*order, base], present):
@@ -128,7 +132,10 @@ class Planner:
         return self._forced(list(islice((p for p in by_contacts if not holds_others(p)), SUSPECTS)), present)
 
     def _outside_in(self, parts: list[int], base: int, present: Array, pile: Array | None) -> list[int]:
-        """First the farthest from the base, by contacts or along `pile`; last those that others lean on."""
+        """First the farthest from the base, by contacts or along `pile`; last those that others lean on.
+
+        Equals stay in order of size, so a nut comes off before its bolt.
+        """
         a, b = self._links
         both = present[a] & present[b]
         inner, outer = np.concatenate([a[both], b[both]]), np.concatenate([b[both], a[both]])
@@ -157,12 +164,27 @@ class Planner:
                         yield part, exit
                         break
 
+    def _all_alike(self, part: int, exit: Exit, present: Array, base: int) -> Step | None:
+        """A way no longer than `exit` that frees all identical parts, where `exit` frees only some."""
+        alike = [other for other in self.kind_of[part].parts if present[other] and other != base]
+        rest = present & ~self.mask(alike)
+        touching = self.contacts.touching[alike]
+        if (touching & ~rest & present).any() or self._count_pieces(rest) > self._count_pieces(present):
+            return None
+        for way in [
+            exit.way,
+            *(x.way for x in self._exits_of(part, present) if x.grade == AWKWARD and x.length < exit.length),
+        ]:
+            if all(way.is_free(other, present) for other in alike):
+                return None if way is exit.way else Step(tuple(alike), way.direction)
+        return None
+
     def _with_its_like(self, part: int, exit: Exit, present: Array, base: int) -> Step:
         """Identical parts join the step if this is as good a way out as any that they have."""
         taken, rest = [part], present & ~self.mask([part])
         pieces, touching = self._count_pieces(rest), self.contacts.touching
         for other in self.kind_of[part].parts:
-            if not rest[other] or other == base or part == base:
+            if not rest[other] or other == base or self._work.left <= 0:
                 continue
             exits = self._exits_of(other, present)
             same = next((x for x in exits if x.way.direction @ exit.way.direction > PARALLEL), None)
@@ -200,7 +222,7 @@ class Planner:
     def _dragged(
         self, seed: int, way: Way, present: Array, anchored: Array, base: int, most: int
     ) -> list[int]:
-        """All that has to move with `seed`: what blocks it, and what would be left hanging. Empty if too much."""
+        """`seed`, what blocks it, and what would be left hanging. Empty if that is too much."""
         group, rest, done = [seed], present & ~self.mask([seed]), 0
         joined = self._pieces(present)
         while done < len(group):
@@ -237,7 +259,7 @@ class Planner:
         return Step((part,), self.up, blocked=not self.ways.along(self.up).is_free(part, present))
 
     def _merged(self, removals: list[Step]) -> list[Step]:
-        """A part waits for its like that comes off later the same way, if nothing in between needs it gone."""
+        """A part waits for its like that comes off later the same way, unless it is in the way by then."""
         result: list[Step] = []
         latest: dict[tuple[int, Way], Step] = {}
         for step in removals:

@@ -40,7 +40,8 @@ def plan_for(scene: Scene, settings: Settings) -> Plan:
             else Plan(_checked(planner, steps), planner.kinds, planner.contacts)
         )
         plans[up, path, stamp] = plan
-        _warn_if_blocked(plan, path or scene.name)
+        if problem := _problem(plan):
+            warnings.warn(f"{path or scene.name}: {problem}", ModelWarning, stacklevel=2)
     return plans[up, path, stamp]
 
 
@@ -79,15 +80,17 @@ def _joined(planner: Planner, step: Step, placed: Array) -> list[list[int]]:
     )
     links = [(part, other) for part in step.parts for other in way.blockers(part, own)]
     hanging = [part for part in step.parts if not (touching[part] & placed).any()]
-    links += [(part, other) for part in hanging for other in np.flatnonzero(touching[part] & own)]
+    links += [(part, other) for part in hanging for other in np.flatnonzero(touching[part] & own).tolist()]
     piece = components(len(own), *np.array(links, np.int32).reshape(-1, 2).T)
     return [np.flatnonzero(piece == root).tolist() for root in np.flatnonzero(np.bincount(piece) > 1)]
 
 
-def _warn_if_blocked(plan: Plan, source: str) -> None:
+def _problem(plan: Plan) -> str | None:
     parts = [part for step in every_step(plan.steps) if step.blocked for part in step.parts]
     names = list(dict.fromkeys(plan.listed[number - 1].name[:40] for number in plan.numbers[parts]))
     if names:
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-        message = f"{source}: blocked: no free path for {listed}; drawn passing through what is in the way"
-        warnings.warn(message, ModelWarning, stacklevel=2)
+        return f"blocked: no free path for {listed}; drawn passing through what is in the way"
+    if plan.contacts.afloat.all() and plan.contacts.touching.any(axis=1).mean() < 0.5:
+        return "its parts do not touch: the plan follows the file, which may lay them out for printing"
+    return None

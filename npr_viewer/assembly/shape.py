@@ -151,8 +151,8 @@ class Shape:
 
         corners = np.unique(surface.faces, return_index=True)[1]
         reach = self._corners.reshape(-1, 3)[corners] @ self.frame.T
-        corners = corners[[*reach.argmin(axis=0), *reach.argmax(axis=0)]], random.permutation(corners)[:count]
-        corners = np.concatenate(corners)
+        outermost = corners[[*reach.argmin(axis=0), *reach.argmax(axis=0)]]
+        corners = np.concatenate([outermost, random.permutation(corners)[:count]])
         points = np.vstack([on_faces, on_edges, self._corners.reshape(-1, 3)[corners]])
         return points, self._normals[np.concatenate([faces, edges[chosen] // 3, corners // 3])]
 

@@ -82,7 +82,7 @@ class _StepScene:
         low, high = bounds(bodies.corners[self.shown].reshape(-1, 3))
         self.centre, self.radius = (low + high) / 2, max(float(np.linalg.norm(high - low)) / 2, 1e-9)
         tails, noses = bodies.extents(step.direction[None])[..., 0]
-        touching = plan.contacts.touching[np.ix_(self.new, placed)]
+        touching = plan.contacts.touching[np.ix_(self.new, self.placed)]
         clear = np.where(touching, noses[placed] - tails[self.new, None], 0).max()
         # A part that goes deep into a box is still shown near its seat.
         self.clear = float(np.clip(clear, 0, (noses - tails)[self.new].max() + self.radius))
@@ -93,7 +93,7 @@ class _StepScene:
         return offsets
 
     def best_view(self, views: list[View]) -> View:
-        """The first that shows the parts at their seats, and in which they do not come straight at the eye."""
+        """The first that shows the parts at their seats, and does not look along their path."""
         cameras = [self._camera(view, self.clear) for view in views]
         seated = np.array([self._showing(camera, 0).mean() for camera in cameras])
         merits = []

@@ -83,6 +83,7 @@ class _Manual:
         grids = list(product(range(1, int(width // 340) + 1), range(1, int(height // 330) + 1)))
         roomy = [grid for grid in grids if grid[0] * grid[1] >= len(kinds)] or grids[-1:]
         columns, rows = max(roomy, key=lambda grid: min(0.85 * width / grid[0], height / grid[1] - 135))
+        area[1, 1] = area[0, 1] + min(height, rows * (width / columns + 135))
         cells, largest = _cells(area, columns, rows, GUTTER / 2), self.figures.bodies.sizes.max()
         for some in _batches(list(enumerate(kinds, 1)), len(cells)):
             layers = [
@@ -107,11 +108,13 @@ class _Manual:
 
         size, count = (BODY if right - left > 450 else SMALL), f"{len(kind.parts)}×"
         extras = 2.1 * size + 0.5 * size + text_width(count, size, True)
-        name = shortened(kind.name, size, right - left - extras)
-        x, y = middle - (extras + text_width(name, size)) / 2, bottom - 62
+        room = right - left - extras
+        letters = size * float(np.clip(room / max(text_width(kind.name[:200], size), 1), 0.7, 1))
+        name = shortened(kind.name, letters, room + 1)
+        x, y = middle - (extras + text_width(name, letters)) / 2, bottom - 62
         text = [
             *_badge(number, np.array([x + 0.8 * size, y - 0.35 * size]), 0.8 * size, filled=True),
-            Text(x + 2.1 * size, y, name, size, INK),
+            Text(x + 2.1 * size, y, name, letters, INK),
             Text(2 * middle - x, y, count, size, RED, "end", bold=True),
         ]
         if self.units:

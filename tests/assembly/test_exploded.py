@@ -1,12 +1,15 @@
+import re
 from itertools import combinations
 
 import numpy as np
 import pytest
-
 from assembly import assemblies as made
 from assembly.assemblies import block, scene_of
+
+from npr_viewer.assembly.kinds import Kind
 from npr_viewer.assembly.notes import notes
-from npr_viewer.assembly.pick import part_at, parts_at
+from npr_viewer.assembly.parts_list import PartsList
+from npr_viewer.assembly.pick import part_at, parts_at, point_at
 from npr_viewer.assembly.plans import plan_for
 from npr_viewer.drawing.page import Fill, Strokes, Text
 from npr_viewer.export.fonts import text_width
@@ -82,6 +85,9 @@ def test_a_click_finds_the_nearest_part_that_is_not_hidden(ortho):
         (np.array([(4.8, 4.8, 20, 1), (6.5, 0, 10, 1)]) @ scene.layout.from_file.T)[:, :3]
     )
     assert [part_at(staging, *point[:2]) for point in (on_cube, beside, (1, 1))] == [1, 0, None]
+    assert point_at(staging, *on_cube[:2]) == pytest.approx(
+        (scene.layout.from_file @ (4.8, 4.8, 20, 1))[:3], abs=1e-5
+    )
     assert part_at(apart(scene, 0, **shot, **{"model.hide": [1]}), *on_cube[:2]) == 0
 
 
@@ -120,16 +126,23 @@ def test_balloons_point_at_their_parts_and_match_the_list(size):
     assert not (staging.camera.project(staging.layout.points.T)[:, :2] > corner).all(axis=1).any()
 
 
-def test_a_crowd_of_long_names_is_summed_up():
-    solids = {"plate": block(130, 130, 3, (55, 55, -3))}
-    for n in range(120):
-        solids[f"{'a very long name ' * 9}{n}x"] = block(5, 6, 4 + n / 20, (n % 12 * 10, n // 12 * 10, 0))
+def test_leaders_do_not_cross_in_a_crowd():
+    solids = {"plate": block(90, 60, 3, (35, 20, -3))}
+    solids |= {f"n{n}": block(5, 6, 4 + n / 10, (n % 8 * 10, n // 8 * 10, 0)) for n in range(40)}
     staging = apart(scene_of(solids))
     numbers, leaders, words = balloons_of(staging)
     assert_tidy(staging, numbers, leaders, words)
-    listed = len(words) // 3 - sum(word.text == "Part" for word in words) - 1
-    assert words[-2].text == f"{121 - listed} more"
-    assert len(numbers) > 0.7 * listed
+    assert len(numbers) > 35
+
+
+@pytest.mark.parametrize("size", [(1600, 1200), (500, 900), (64, 64)])
+def test_a_long_list_of_long_names_keeps_to_a_third_of_the_picture(size):
+    table = PartsList([Kind(f"{'a very long name ' * 99}{n}x", (n,)) for n in range(500)], size)
+    words = [item.text for item in table.items((0, 0, 0, 1), (1, 1, 1, 1)) if isinstance(item, Text)]
+    assert (table.box >= 0).all()
+    assert np.ptp(table.box, axis=0).prod() <= np.prod(size) / 3
+    assert re.fullmatch("a very.*….*0x", words[4])
+    assert words[-2:] == [f"{500 - len(table.kinds)} more", str(500 - len(table.kinds))]
 
 
 def test_notes_can_be_read_on_a_dark_background():

@@ -4,9 +4,9 @@ import sys
 
 import numpy as np
 import pytest
-
 from assembly import assemblies as made
 from assembly.assemblies import SETTINGS, block, rod, scene_of
+
 from npr_viewer.assembly import progress
 from npr_viewer.assembly.bodies import bodies_of
 from npr_viewer.assembly.plans import plan_for

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from assembly import assemblies as made
 from assembly.assemblies import SETTINGS, block, names_by_step, planned, rod, scene_of, worst_overlap
+
 from npr_viewer.assembly.kinds import find_kinds
 from npr_viewer.assembly.plan_file import plan_json
 from npr_viewer.assembly.plans import plan_for
@@ -66,13 +66,29 @@ def test_a_box_is_filled_before_its_lid_goes_on():
     assert [step.direction.tolist() for step in plan.steps] == [UP] * 5
 
 
-def test_the_base_comes_off_when_nothing_else_can():
-    """Two links lie on a plate, and each is in the other's way."""
+def test_the_base_comes_off_when_it_covers_the_rest():
+    """The hood is the largest part, and the tray cannot leave it without the peg."""
+    hood = block(60, 60, 40) - block(50, 50, 35) - block(54, 54, 4)
+    solids = {"hood": hood, "tray": block(54, 54, 4), "peg": rod(4, 4, 20)}
+    steps = planned(solids).steps
+    assert [step.parts for step in steps] == [(1,), (2,), (0,)]
+    assert not any(step.blocked for step in steps)
+    assert worst_overlap(solids, steps) < FACETS
+
+
+def test_links_on_a_plate_go_on_together():
     solids = {"plate": block(90, 60, 4, (10, 0, -14)), "flat": made.link(0, 0), "upright": made.link(22, 1)}
     with pytest.warns(ModelWarning, match="blocked"):
         plan = planned(solids)
-    assert names_by_step(solids, plan)[-1] == ["plate"]
-    assert [step.blocked for step in plan.steps] == [False, True, False]
+    assert names_by_step(solids, plan) == [["plate"], ["flat", "upright"]]
+    assert not plan.steps[1].blocked
+    assert [step.blocked for step in plan.steps[1].groups[0]] == [False, True]
+
+
+def test_parts_that_lie_apart_are_set_down_from_above_with_a_warning():
+    with pytest.warns(ModelWarning, match="do not touch"):
+        steps = planned({f"brick {n}": block(9, 9, 9, (20 * n, 0, 0)) for n in range(4)}).steps
+    assert [(len(step.parts), step.direction.tolist()) for step in steps] == [(1, UP), (3, UP)]
 
 
 def test_parts_move_as_a_group_where_none_is_free_alone():
