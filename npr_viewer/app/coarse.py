@@ -21,26 +21,27 @@ def coarsened(scene: Scene, budget: int, crease_angle: float) -> Scene | None:
     total = triangles(scene)
     if total < 2 * budget:
         return None
+    widest = 4.5 * scene.layout.radius / np.sqrt(budget)  # a large, plain part must not lose its shape
+    scales = np.linalg.norm(scene.layout.matrices[:, :3, :3], axis=1).max(axis=1)
     meshes = {}
-    for mesh in dict.fromkeys(part.mesh for part in scene.parts):
+    for mesh, scale in dict(zip((part.mesh for part in scene.parts), scales, strict=True)).items():
         wanted = max(len(mesh.faces) * budget // total, FEWEST)
-        if len(mesh.faces) > 1.5 * wanted:
+        if len(mesh.faces) > 1.5 * wanted and scale > 0:
             own = (batch for batch in scene.batches if list(batch.meshes) == [mesh])
-            meshes[mesh] = _clustered(
-                next(own, None) or Batch([mesh], np.zeros((1, 1))), wanted, crease_angle
-            )
+            batch = next(own, None) or Batch([mesh], np.zeros((1, 1)))
+            meshes[mesh] = _clustered(batch, wanted, widest / scale, crease_angle)
     parts = tuple(replace(part, mesh=meshes.get(part.mesh, part.mesh)) for part in scene.parts)
     return replace(scene, parts=parts) if meshes else None
 
 
-def _clustered(batch: Batch, wanted: int, crease_angle: float) -> Mesh:
+def _clustered(batch: Batch, wanted: int, widest: float, crease_angle: float) -> Mesh:
     """Vertices in one cell of a grid meet at their mean. They stay apart across creases and texture seams."""
     mesh, whole = batch.meshes[0], batch.vertices(crease_angle)
     if len(whole.faces) == 0:
         return mesh
     a, b, c = whole.positions[whole.faces[:: max(len(whole.faces) // 20_000, 1)].T]
     area = np.linalg.norm(np.cross(b - a, c - a), axis=1).mean() / 2 * len(whole.faces)
-    side = max(np.sqrt(3 * area / wanted), 1e-4)  # a surface leaves about 3 triangles for each side² of it
+    side = max(min(np.sqrt(3 * area / wanted), widest), 1e-4)  # each side² leaves about 3 triangles
     cells = _groups(np.floor(whole.positions / side))[1]
     a, b, c = cells[whole.faces.T]
     keep = (a != b) & (b != c) & (c != a)
