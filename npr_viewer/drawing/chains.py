@@ -46,9 +46,7 @@ def join(curves: Curves, reach: Array | float, sharpest: float = -1) -> Curves:
     gap, straight = np.hypot(*step.T), -(heading[a] * heading[b]).sum(axis=1)
     ahead = ((heading[a] - heading[b]) * step).sum(axis=1) / 2
     cost = (gap + 2 * (gap - np.abs(ahead))) / reach[a]  # a step to the side shows more than a step ahead
-    fits = (
-        (kinds[a] == kinds[b]) & (cost <= 1) & (straight >= np.where(gap > 0.5, max(sharpest, 0), sharpest))
-    )
+    fits = (kinds[a] == kinds[b]) & (cost <= 1) & (straight >= np.where(gap > 0.5, sharpest / 2, sharpest))
     fits &= (a // 2 != b // 2) | (lengths[a] > 4 * gap)
     order = np.flatnonzero(fits)[np.argsort((cost - straight)[fits], kind="stable")]
     partners = [-1] * len(tips)
@@ -97,7 +95,7 @@ def follow(curves: Curves, partners: Array) -> Curves:
     index = np.insert(index, ends[lasts][rings], index[begins[rings]])
     starts = np.append(0, ends[lasts] + np.cumsum(rings))
     joined = Curves(curves.points.take(index, axis=0), starts, curves.kinds[line[firsts]])
-    keep = np.append(True, np.diff(joined.along) > 0)
+    keep = np.append(np.diff(joined.along) > 0, True)
     keep[joined.tips] = True
     return joined.thinned(keep)
 

@@ -30,6 +30,7 @@ from npr_viewer.scene.surface import following
 
 MOST_COLORS = 2048
 SAMPLES = 10_000  # places at which the fills are compared with the surfaces
+SCATTER = (0.7548776662, 0.5698402910)  # steps that cover a square evenly (Roberts's R2 sequence)
 WRONG = 0.01  # the share of those that may differ, as where a surface cuts through itself
 
 
@@ -55,14 +56,14 @@ def flat_fills(staging: Staging) -> Layer | None:
             found.append(Segments(place_rows(layout, own.breaks[:, shown], parts[shown]).swapaxes(0, 1), 0))
     regions = Regions(tracing.split(tracing.in_picture(found, staging), solids)[0], camera.size)
 
-    samples = np.random.default_rng(0).random((SAMPLES, 2)) * camera.size
+    samples = (np.arange(SAMPLES)[:, None] * SCATTER + 0.5) % 1 * camera.size
     sample, region = regions.locate(samples)
     region = np.append(np.arange(len(regions.spots)), region)
     colors = _colors_at(np.vstack([regions.spots, samples[sample]]), skin, solids, tones, staging)
     chosen = _most_common(region, colors)
     if np.count_nonzero(chosen[region] != colors) > WRONG * np.count_nonzero(colors >= 0):
         return None
-    palette = np.unique(chosen[chosen >= 0])
+    palette = np.array(sorted(set(chosen.tolist()) - {-1}), np.intp)
     if len(palette) > MOST_COLORS:
         return None
     channels = palette[:, None] >> (16, 8, 0) & 255

@@ -8,6 +8,7 @@ from npr_viewer.drawing.curves import Curves
 from npr_viewer.scene.arrays import Array
 
 CORNER = np.cos(np.radians(33))  # a line that turns by more than this has a corner
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))  # its multiples are spread evenly round a circle
 WAVELENGTHS = (190, 140, 103, 76, 55, 37)  # of the wavering, in line widths
 
 
@@ -39,7 +40,7 @@ def waver(curves: Curves, reach: float, width: float) -> Curves:
     """Move each point by up to about `reach` pixels. Lines that meet move together, and still meet."""
     if len(curves) == 0:
         return curves
-    places = np.union1d(curves.pieces(max(3 * width, 2)), curves.tips)
+    places = np.sort(np.append(curves.pieces(max(3 * width, 2))[:, 0], curves.tips[:, 1]))
     points = curves.at(places)
     return Curves(
         points + reach * _noise(points, width), np.searchsorted(places, curves.starts), curves.kinds
@@ -48,8 +49,7 @@ def waver(curves: Curves, reach: float, width: float) -> Curves:
 
 def _noise(points: Array, scale: float) -> Array:
     """A smooth field of 2D offsets, the same in every picture."""
-    random = np.random.default_rng(0)
-    angles, phases = random.uniform(0, 2 * np.pi, (2, 2, len(WAVELENGTHS)))
+    angles, phases = GOLDEN_ANGLE * np.arange(4 * len(WAVELENGTHS)).reshape(2, 2, -1) ** [[[1]], [[2]]]
     rates = 2 * np.pi / (scale * np.array(WAVELENGTHS))
     x, y = points[..., 0, None, None], points[..., 1, None, None]
     return np.sin((x * np.cos(angles) + y * np.sin(angles)) * rates + phases).sum(axis=-1) / 2.5

@@ -51,6 +51,10 @@ def _steady(stretches: Array, whole: Array) -> Array:
 
 def moved_outward(lines: Curves, solids: Occluders, distance: float) -> Curves:
     """Each line, moved to the side on which the surface is further away, as the hull lies."""
+    short = ~lines.closed & (lines.lengths > 4 * distance)
+    lines = lines.trimmed(
+        lines.extents + np.outer(short, [distance, -distance])
+    )  # to end under the next hull
     if len(lines) == 0:
         return lines
     spots = np.concatenate([lines.beside(way * BESIDE).mean(axis=1) for way in (1, -1)])

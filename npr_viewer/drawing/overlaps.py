@@ -5,7 +5,7 @@ import numpy as np
 from npr_viewer.drawing import spans
 from npr_viewer.drawing.chains import near_pairs
 from npr_viewer.drawing.curves import Curves
-from npr_viewer.scene.arrays import CHUNK, Array
+from npr_viewer.scene.arrays import CHUNK, Array, first_equal, pair_keys, renumber
 
 TOUCHING = 1.5  # in pixels: a tip this near a line touches it...
 SOLID = 6.0  # ...if that line is this long, or longer than its own
@@ -30,8 +30,8 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array, slant: float = 0.3) 
     size = np.maximum(np.abs(step), 1e-12)
     turn = step.conj() / size  # multiplying by this lays a piece along the real axis
 
-    covered = []
-    pairs = np.stack(near_pairs(ends.mean(axis=1), length + reach[np.ix_(*[np.unique(kinds)] * 2)].max()))
+    covered, present = [], np.bincount(kinds, minlength=len(reach)) > 0
+    pairs = np.stack(near_pairs(ends.mean(axis=1), length + reach[present][:, present].max()))
     for first in range(0, pairs.shape[1], 2 * CHUNK):
         one, other = pairs[:, first : first + 2 * CHUNK]
         upper, lower = np.minimum(one, other), np.maximum(one, other)
@@ -79,6 +79,7 @@ def loose_tips(curves: Curves, lines: Array) -> Array:
     touch &= other != lines[tip // 2]
     tip, other = tip[touch], other[touch]
     loose = (np.bincount(tip, minlength=len(tips)) == 0).reshape(-1, 2).sum(axis=1)
-    # A line that leaves another and comes back to it leads nowhere either.
-    met = np.unique(tip // 2 * len(curves) + other) // len(curves)
+    # A line that leaves another and comes back to it leads nowhere either, unless it closes it.
+    at_end = (np.abs(curves.points[curves.tips[other]] @ (1, 1j) - tips[tip, None]) < TOUCHING) @ (1, 2)
+    met = tip[renumber(first_equal(pair_keys(tip // 2, 4 * other + at_end)))[0]] // 2
     return np.maximum(loose, np.bincount(met, minlength=len(lines)) < 2) * ~curves.closed[lines]

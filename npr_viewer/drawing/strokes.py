@@ -39,7 +39,8 @@ def stroke_layers(staging: Staging) -> list[Layer]:
     if not found:
         return []
     solids = occluders(staging.camera, figure.skin.points, figure.solid)
-    seen, hidden = tracing.split(tracing.in_picture(found, staging), solids)
+    margin = 4 * staging.line_width + 4  # keeps the ends that clipping makes, and their mending, out of sight
+    seen, hidden = tracing.split(tracing.in_picture(found, staging, margin), solids)
     if np.count_nonzero(staging.layout.opacity) > 1:
         radius = staging.camera.radius * staging.camera.scale
         seen = Curves.together([seen, tracing.dips(seen, hidden, solids, radius)])
@@ -115,7 +116,7 @@ def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pen
     curves = Curves.together([curves.only(~outline), classed]).columns(slice(2))
 
     shortest = np.full(GHOST, width / 2)
-    shortest[Kind.SMOOTH], shortest[Kind.PROFILE], shortest[list(MARKS)] = 5 * width, 2 * width, 0
+    shortest[Kind.SMOOTH], shortest[list(MARKS)] = 5 * width, 0
     curves = tracing.without_stubble(curves, np.tile(shortest, 2))
     kinds = curves.kinds % GHOST
     plain = (kinds == Kind.SMOOTH) | (hull & (kinds == Kind.BORDER))
@@ -139,8 +140,12 @@ def _drawn_once(curves: Curves, pens: Pens, width: float) -> Curves:
     for kind in (Kind.HIDDEN, Kind.SUGGESTIVE, Kind.SHADE):
         reach[:, kind] = (widths + widths[kind]) / 2 + (kind != Kind.HIDDEN) * widths[kind]
     curves = drawn_once(curves.only(widths[curves.kinds] > 0), reach, np.where(widths, width, 0))
-    curves = simplify(join(curves, np.clip(widths[curves.kinds], 0.5, 3), -0.8), TOLERANCE)
-    return unkink(curves, min(width, 2))
+    curves = join(curves, np.clip(widths[curves.kinds], 0.5, 3), -0.8)
+    if (profile := curves.kinds == Kind.PROFILE).any():  # it has no ends, so any gap in it is a flaw
+        curves = Curves.together(
+            [join(curves.only(profile), max(10 * width, 24), -np.inf), curves.only(~profile)]
+        )
+    return unkink(simplify(curves, TOLERANCE), min(width, 2))
 
 
 def _by_hand(curves: Curves, staging: Staging) -> Curves:

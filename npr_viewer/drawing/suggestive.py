@@ -11,7 +11,7 @@ from npr_viewer.scene.arrays import Array, dot
 from npr_viewer.scene.camera import Camera
 
 HEAD_ON = 0.95  # where n·v is above this, the lines swim about as the eye moves
-FAINTEST = 150.0  # the least rise of the radial curvature, with the root of the part's area as the unit
+FAINTEST = 48.0  # the least rise of the radial curvature, with the root of the part's area as the unit
 
 
 def suggestive_contours(figure: Figure, camera: Camera, detail: float) -> Segments:
@@ -29,7 +29,8 @@ def suggestive_contours(figure: Figure, camera: Camera, detail: float) -> Segmen
     toward, parts = lines.blend(toward), skin.owners[lines.faces]
     area = figure.form_areas[lines.faces, None]
     rise = lines.blend(derivative(curvature)) * np.sign(toward) * area / np.maximum(1 - toward**2, 1e-3)
-    strength = rise * detail / FAINTEST * np.clip((HEAD_ON - np.abs(toward)) / 0.15, 0, 1)
+    nearness = np.clip((HEAD_ON - np.abs(toward)) / (np.abs(toward) + 0.1), 0, 3)  # to being a silhouette
+    strength = rise * np.sqrt(nearness) * detail / FAINTEST
     keep = strength.max(axis=1, initial=0) > 1
     ends = lines.only(keep).blend(skin.points)
     probes = figure.form_probes(ends, lines.faces[keep], camera)

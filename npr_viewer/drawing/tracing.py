@@ -18,7 +18,7 @@ IRONING = 0.4  # in pixels: how far smoothing may move a silhouette
 ROUND = (Kind.SMOOTH, Kind.FACETS)
 
 
-def in_picture(found: list[Segments], staging: Staging) -> Curves:
+def in_picture(found: list[Segments], staging: Staging, margin: float = 1) -> Curves:
     """With the columns x, y, depth or strength, and then the x, y and depth to test."""
     camera, sets = staging.camera, []
     for segments in found:
@@ -28,7 +28,7 @@ def in_picture(found: list[Segments], staging: Staging) -> Curves:
         if segments.strengths is not None:
             columns[..., 2] = segments.strengths
         sets.append(Curves.of_segments(columns, segments.classes(staging.layout.opacity)))
-    return Curves.together(sets).inside(np.zeros(2), np.array(camera.size))
+    return Curves.together(sets).inside(np.full(2, -margin), np.add(camera.size, margin))
 
 
 def split(segments: Curves, solids: Occluders) -> tuple[Curves, Curves]:
@@ -47,7 +47,7 @@ def dips(seen: Curves, hidden: Curves, solids: Occluders, radius: float) -> Curv
         & (gaps.lengths < DIP * radius)
     )
     deep = Occluders(solids.points, solids.faces, FIT * radius).hidden(gaps)
-    return gaps.only(np.setdiff1d(np.arange(len(gaps)), gaps.owners[deep[:, 0].astype(np.intp)])).segments()
+    return gaps.only(np.delete(np.arange(len(gaps)), gaps.owners[deep[:, 0].astype(np.intp)])).segments()
 
 
 def chained(segments: Curves) -> Curves:
