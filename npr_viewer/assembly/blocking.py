@@ -7,6 +7,7 @@ counts only if a small ring of rays around the point hits too, which lets faces 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from npr_viewer.assembly.threads import is_thread
 from npr_viewer.scene.arrays import Array, bounds
 
 # Depths of overlap, as shares of the narrower part's width.
-LEAST_PLAY, MOST_PLAY = 0.001, 0.04  # between these, the meshes' facets set the play
+LEAST_PLAY, MOST_PLAY = 0.001, 0.02  # between these, the meshes' facets set the play
 THREAD_DEPTH = 0.14
 RING = np.array([(0.96, 0.28), (-0.96, -0.28), (-0.28, 0.96), (0.28, -0.96), (0, 0)])
 GRID = np.mgrid[0.04:1:12j, 0.04:1:12j].reshape(2, -1).T * 0.96
@@ -99,14 +100,16 @@ def _collides(bodies: Bodies, part: int, other: int, axes: Array) -> bool:
     seen = {index: bodies.samples(index) @ axes.T for index in (part, other)}
     boxes = np.array([bounds(seen[part]), bounds(seen[other])])
     width = (boxes[:, 1, :2] - boxes[:, 0, :2]).min()
-    slack = bodies.shapes[part].slack + bodies.shapes[other].slack
+    slack = max(bodies.shapes[part].slack, bodies.shapes[other].slack)
     play = min(max(slack, LEAST_PLAY * width), MOST_PLAY * width) + 3e-6
+    end_play = min(play, 0.2 * (boxes[:, 1, 2] - boxes[:, 0, 2]).min() + 3e-6)  # or a foil would slip through
     low, high = boxes[:, 0, :2].max(axis=0), boxes[:, 1, :2].min(axis=0)
-    if boxes[0, 0, 2] > boxes[1, 1, 2] - play or (high < low).any():
+    if boxes[0, 0, 2] > boxes[1, 1, 2] - end_play or (high < low).any():
         return False
 
+    fit = _Fit(play, end_play, max(THREAD_DEPTH * width, play))
     # The other part coming the opposite way is the same collision.
-    passes = [_Pass(bodies, part, other, axes, play, width), _Pass(bodies, other, part, -axes, play, width)]
+    passes = [_Pass(bodies, part, other, axes, fit), _Pass(bodies, other, part, -axes, fit)]
     points = []
     for sweep, box in zip(passes, boxes[::-1], strict=True):
         x, y, _ = seen[sweep.mover].T
@@ -124,15 +127,21 @@ def _collides(bodies: Bodies, part: int, other: int, axes: Array) -> bool:
     return any(sweep.collides(own, sure=False) for sweep, own in zip(passes, points, strict=True))
 
 
+class _Fit(NamedTuple):
+    """The overlaps that two parts are allowed."""
+
+    play: float  # across the path
+    end_play: float  # along it
+    thread_depth: float  # across it, if they overlap at rest or are threaded
+
+
 class _Pass:
     """Points of the mover, carried along `axes[2]` toward a part that stands still."""
 
-    def __init__(
-        self, bodies: Bodies, mover: int, fixed: int, axes: Array, play: float, width: float
-    ) -> None:
+    def __init__(self, bodies: Bodies, mover: int, fixed: int, axes: Array, fit: _Fit) -> None:
         self.bodies, self.mover, self.fixed = bodies, mover, fixed
         self.ring, self.direction = RING @ axes[:2], axes[2]
-        self.play, self.thread_depth = play, max(THREAD_DEPTH * width, play)
+        self.play, self.end_play, self.thread_depth = fit
 
     def collides(self, points: Array, sure: bool) -> bool:
         """With `sure`, only a collision that no thread could explain counts."""
@@ -149,7 +158,7 @@ class _Pass:
     def _caught(self, points: Array, radius: float) -> Array:
         """The indices of the points that have the fixed part ahead of them, and of a ring around them."""
         rows = np.arange(len(points))
-        for shift in self.ring * radius + self.play * self.direction:
+        for shift in self.ring * radius + self.end_play * self.direction:
             if len(rows):
                 rows = rows[np.isfinite(self.bodies.cast(self.fixed, points[rows] + shift, self.direction))]
         return rows
@@ -166,8 +175,8 @@ class _Pass:
         head, head_end = FAR - bodies.crossings(self.fixed, lines + FAR * direction, -direction, 2)
         met = np.isfinite(tail)
         spans = {
-            self.mover: np.isfinite(tail_end) & (tail_end > head - self.play),
-            self.fixed: met & np.isfinite(head_end) & (head_end < tail + self.play),
+            self.mover: np.isfinite(tail_end) & (tail_end > head - self.end_play),
+            self.fixed: met & np.isfinite(head_end) & (head_end < tail + self.end_play),
         }
         smaller = min(spans, key=lambda part: (bodies.bulks[part], part))
         excused = ~met.reshape(-1, len(RING)).any(axis=1) & bodies.shapes[self.mover].is_closed

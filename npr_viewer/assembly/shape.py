@@ -18,6 +18,7 @@ except ImportError as error:
 
 FEWEST_SAMPLES, MOST_SAMPLES = 300, 3000  # of each sort: on faces, on edges and at corners
 FLAT, FACET = np.radians(0.3), np.radians(50)  # a bend between these stands for a curved surface
+CHAMFER = np.radians(40)  # a sharper bend may well be meant
 STRONG = 0.04  # a direction with a smaller share of the faces or edges is not an axis
 PARALLEL = np.cos(np.radians(1))
 
@@ -76,7 +77,7 @@ class Shape:
     def slack(self) -> float:
         """How far the facets may lie from the curved surface that they stand for."""
         spans, bends = self._edges
-        curved = (bends > FLAT) & (bends < FACET)
+        curved = (bends > FLAT) & (bends < CHAMFER)
         if not curved.any():
             return 0.0
         lengths = np.linalg.norm(spans[curved], axis=1)

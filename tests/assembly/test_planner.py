@@ -7,6 +7,9 @@ import pytest
 from assembly import assemblies as made
 from assembly.assemblies import SETTINGS, block, names_by_step, planned, rod, scene_of, worst_overlap
 
+from npr_viewer.assembly import planner
+from npr_viewer.assembly.blocking import Way, Work
+from npr_viewer.assembly.bodies import bodies_of
 from npr_viewer.assembly.kinds import find_kinds
 from npr_viewer.assembly.plan_file import plan_json
 from npr_viewer.assembly.plans import plan_for
@@ -106,14 +109,34 @@ def test_parts_move_as_a_group_where_none_is_free_alone():
         {"shell": block(40, 40, 40) - block(30, 30, 30, (0, 0, 5)), "bead": block(8, 8, 8, (0, 0, 5))},
         {"lump": block(40, 40, 40), "buried": block(8, 8, 8, (0, 0, 15))},
         {"ring": rod(20, 0, 5) - rod(5, 0, 5), "rivet": rod(5, 0, 5) + rod(5.6, 5, 8) + rod(5.6, -3, 0)},
+        {
+            "lid": rod(55, -4, 8) - rod(50, -2, 0) - rod(48.4, -4, 0),
+            "jar": rod(50, -2, 0) + rod(48.4, -20, 0),
+        },
     ],
-    ids=["links", "enclosed", "buried", "thin heads"],
+    ids=["links", "enclosed", "buried", "thin heads", "snap lip"],
 )
 def test_parts_that_interlock_are_blocked_with_one_warning(solids):
     with pytest.warns(ModelWarning, match="no free path for") as caught:
         steps = planned(solids).steps
     assert [step.blocked for step in steps] == [False, True]
     assert len(caught) == 1
+
+
+def test_foils_do_not_slip_through_each_other():
+    bodies = bodies_of(scene_of({"lower": rod(50, 0, 0.05), "upper": rod(50, 0.05, 0.1)}))
+    up = Way(bodies, np.array(UP, float), Work(10))
+    assert (up.blocks(0, 1), up.blocks(1, 0)) == (True, False)
+
+
+def test_a_search_that_runs_out_of_work_claims_no_false_path(monkeypatch):
+    monkeypatch.setattr(planner, "WORK", 0)
+    monkeypatch.setattr(planner, "WORK_EACH", 0)
+    solids = made.flanges(np.random.default_rng(0))
+    with pytest.warns(ModelWarning, match="blocked"):
+        steps = planned(solids).steps
+    assert sorted(part for step in steps for part in step.parts) == list(range(len(solids)))
+    assert worst_overlap(solids, steps) < FACETS
 
 
 def test_a_long_chain_ends():
