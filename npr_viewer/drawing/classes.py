@@ -20,12 +20,13 @@ class Kind(IntEnum):
     RIDGE = 6
     TRAIL = 7
     HATCH = 8
-    SUGGESTIVE = 9
-    SHADE = 10
-    HIDDEN = 11
+    TANGENT = 9
+    SUGGESTIVE = 10
+    SHADE = 11
+    HIDDEN = 12
     # These two are silhouettes of curved surfaces, and end up with the silhouette's or the profile's pen.
-    SMOOTH = 12
-    FACETS = 13
+    SMOOTH = 13
+    FACETS = 14
 
 
 GHOST = len(Kind)  # added to the class of a line on a part that is seen through

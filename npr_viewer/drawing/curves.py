@@ -13,6 +13,7 @@ from npr_viewer.drawing import spans
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 
+MOST_PIECES = 1_000_000  # lines that would give more than this are cut into longer pieces
 APART = 1e3  # between one line's end and the next one's start, in `Curves.along`
 
 

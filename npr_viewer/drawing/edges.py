@@ -1,11 +1,11 @@
-"""The lines that a surface has of itself: borders, creases, seams between materials, and silhouettes."""
+"""The lines that a surface has of itself: borders, creases, seams between materials and the edges of fillets."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
-from npr_viewer.drawing.forms import drawn_creases
+from npr_viewer.drawing.forms import FLAT_WIDTH, drawn_creases, sculpted
 from npr_viewer.drawing.placing import kept, parts_of, place_normals, place_points
 from npr_viewer.drawing.sight import toward_eye
 from npr_viewer.scene.arrays import Array, dot
@@ -13,6 +13,7 @@ from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 
+TIGHT = 0.12  # the greatest radius of a fillet that gets lines, on a mesh that is 1 to 2 long
 EDGE_ON = 1e-3  # a face with a smaller n·v is seen edge on
 
 
@@ -20,23 +21,41 @@ EDGE_ON = 1e-3  # a face with a smaller n·v is seen edge on
 class Edges:
     ends: Array  # (n, 2, 3)
     normals: Array  # (n, 2, 3): of the faces on the left and the right
-    kinds: Array  # BORDER, SEAM, or RIDGE for any crease
+    kinds: Array  # BORDER, SEAM, TANGENT, or RIDGE for any crease
     owners: Array  # meshes in a batch, and parts on the stage
 
 
 @kept
 def batch_edges(batch: Batch, angle: float) -> Edges:
-    surface, marked = batch.surface, drawn_creases(batch, angle)
-    creases = len(marked)
+    surface, creases = batch.surface, drawn_creases(batch, angle)
+    seams = creases[:0]
     if len(batch.materials) > 1:
-        seams = np.flatnonzero(np.not_equal(*batch.face_materials[surface.edge_faces]))
-        marked = np.append(marked, np.setdiff1d(seams, marked, assume_unique=True))
-    left, right = np.hstack([surface.edges[:, marked], [surface.borders, surface.borders]])
+        differ = np.not_equal(*batch.face_materials[surface.edge_faces])
+        differ[creases] = False
+        seams = np.flatnonzero(differ)
+    sets = creases, seams, _tangents(batch, angle)
+    left, right = np.hstack([surface.edges[:, np.concatenate(sets)], [surface.borders, surface.borders]])
     kinds = np.repeat(
-        [Kind.RIDGE, Kind.SEAM, Kind.BORDER], [creases, len(marked) - creases, len(surface.borders)]
+        [Kind.RIDGE, Kind.SEAM, Kind.TANGENT, Kind.BORDER], [*map(len, sets), len(surface.borders)]
     )
     ends, faces = np.stack(surface.ends(left), axis=1), np.stack([left, right], axis=1) // 3
     return Edges(surface.points[ends], surface.planes[faces, :3], kinds, batch.face_owners[faces[:, 0]])
+
+
+def _tangents(batch: Batch, angle: float) -> Array:
+    """The edges at which a wide flat runs into a tight fillet. Without them a rounded box is a blank."""
+    surface, creases = batch.surface, batch.creases(angle)
+    if creases.flat_widths is None:
+        return np.zeros(0, np.intp)
+    wide = creases.flat_widths > FLAT_WIDTH
+    edges = np.flatnonzero(np.not_equal(*wide.take(surface.edge_faces)) & ~creases.sharp)
+    faces = surface.edge_faces[:, edges]
+    widths = np.maximum(
+        creases.flat_widths[faces], 2 * surface.areas[faces] / np.maximum(surface.spans[faces], 1e-9)
+    )
+    narrow, bend = widths.min(axis=0), np.arccos(surface.cosines[edges].clip(-1, 1))
+    fillet = (3 * narrow < widths.max(axis=0)) & (narrow < 2 * bend * TIGHT) & (bend > 0.005)
+    return edges[fillet & ~sculpted(batch, angle)[batch.face_owners[faces[0]]]]
 
 
 def place_edges(layout: Layout, angle: float) -> Edges:

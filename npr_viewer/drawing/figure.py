@@ -1,4 +1,4 @@
-"""A layout's geometry, as far as it does not depend on the view. Each part of it is made when first needed."""
+"""A layout's geometry, as far as it does not depend on the view. Each part is made when first needed."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -71,7 +71,7 @@ class Figure:
         return np.bincount(self.form.owners, self.form_slopes[0])[self.form.owners]
 
     def form_probes(self, ends: Array, faces: Array, camera: Camera) -> Array:
-        """Where to test (n, 2, 3) segments on `faces` of the form, which may lie a little under the surface."""
+        """Where to test (n, 2, 3) segments on `faces` of the form, which may lie under the surface."""
         lift = GRAIN / 2 * np.sqrt(self.form_areas[faces]) * self.form.tags[faces]
         normals, eye = self.form.normals[self.form.faces[faces, 0]], toward_eye(camera, ends)
         return ends + eye * (lift / np.maximum(np.abs(dot(normals, eye[:, 0])), 0.2))[:, None, None]

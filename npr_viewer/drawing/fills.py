@@ -50,10 +50,11 @@ def flat_fills(staging: Staging) -> Layer | None:
     found = [Segments(figure.edges.ends, 0), figure.intersections, *_tone_lines(skin, tones, camera)]
     for batch, own in shaded:
         found.append(facet_silhouettes(batch, layout, camera, figure.angle))
-        for parts in batch.parts.T if own.breaks.size else ():
-            parts = parts[own.break_owners]
-            shown = layout.opacity[parts] > 0
-            found.append(Segments(place_rows(layout, own.breaks[:, shown], parts[shown]).swapaxes(0, 1), 0))
+        parts = batch.parts[own.break_owners]
+        edge, instance = np.nonzero(layout.opacity[parts] > 0)
+        found.append(
+            Segments(place_rows(layout, own.breaks[:, edge], parts[edge, instance]).swapaxes(0, 1), 0)
+        )
     regions = Regions(tracing.split(tracing.in_picture(found, staging), solids)[0], camera.size)
 
     samples = (np.arange(SAMPLES)[:, None] * SCATTER + 0.5) % 1 * camera.size

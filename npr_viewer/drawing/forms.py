@@ -83,7 +83,7 @@ def form(batch: Batch, angle: float) -> Skin:
         meshes[wedges.faces] = batch.face_owners[:, None]
     grain = GRAIN * np.sqrt(np.maximum(_by_mesh(batch, slice(None), surface.areas), 1e-6))
 
-    # A mesh of N faces has edges about √(2.3·area/N) long. One that is as coarse as the grain keeps its points.
+    # N faces have edges about √(2.3·area/N) long. A mesh that is as coarse as the grain keeps its points.
     fineness = GRAIN * np.sqrt(np.bincount(batch.face_owners, minlength=len(chosen)) / 2.3)
     merged = fineness > 1.4
     cell = np.where(merged, grain, 1e-5).astype(np.float32)[meshes]
@@ -112,7 +112,7 @@ def spread(faces: Array, values: Array, count: int) -> Array:
 
 
 def slopes(skin: Skin, faces: Array | slice = slice(None)) -> tuple[Array, Array]:
-    """Each face's area, and (n, 3, 3) gradients on it: of a value that is 1 at one corner and 0 at the others."""
+    """Each face's area, and the (n, 3, 3) gradients of values that are 1 at one corner and 0 at the rest."""
     corners = skin.points.take(skin.faces[faces], axis=0)
     sides = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
     normals = np.cross(sides[:, 0], sides[:, 1])

@@ -1,13 +1,16 @@
 """Where surfaces cut through each other."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
 
-from npr_viewer.scene.arrays import CHUNK, Array, bounds, dot, unit
+from npr_viewer.errors import ModelWarning
+from npr_viewer.scene.arrays import CHUNK, Array, bounds, dot, first_equal, unit
 
 TOUCH = 2e-5  # on the stage: a triangle must reach this far to both sides of another to cut it
 STEP = CHUNK // 4  # pairs of nodes that are opened at a time
+MOST_PAIRS = 10_000_000  # of faces whose boxes overlap, and 20 more for each face
 GLANCING = np.cos(np.radians(20))  # surfaces that cross at a smaller angle lie on each other
 
 
@@ -20,18 +23,27 @@ def intersections(points: Array, faces: Array, pieces: Array | None) -> tuple[Ar
     if len(faces) and (pieces is None or pieces.min() < pieces.max()):
         corners = points.take(faces, axis=0)
         normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        budget = MOST_PAIRS + 20 * len(faces)
         for pairs in _overlapping(corners, pieces):
+            if (budget := budget - pairs.shape[1]) < 0:
+                warnings.warn(
+                    "too many triangles overlap to draw where they meet", ModelWarning, stacklevel=1
+                )
+                del found[1:]
+                break
             found.append(_cross(corners, normals, pairs))
     ends, pairs = map(np.concatenate, zip(*found, strict=True))
     return ends, pairs
 
 
 def _overlapping(corners: Array, pieces: Array | None) -> Iterator[Array]:
-    """(2, n) faces of different pieces whose boxes overlap, from a tree of boxes that is run against itself."""
+    """(2, n) faces of different pieces whose boxes overlap, from a tree that is run against itself."""
     a, b, c = corners.transpose(1, 0, 2)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     keys = _along_curve((low + high) / 2)
-    order = np.argsort(keys if pieces is None else pieces.astype(np.int64) << 30 | keys)
+    # A piece's faces stay together, and pieces that are near each other come near each other.
+    columns = [keys] if pieces is None else [keys, pieces, keys[first_equal(pieces.astype(np.uint64))]]
+    order = np.lexsort(columns)
     changes = np.ones(len(order)) if pieces is None else np.diff(pieces[order], prepend=0) != 0
     # A node is its box, its least piece and its greatest. With the far sides negated, a parent is its
     # children's minimum, and two nodes meet where one's row is less than the other's mirrored row.
@@ -71,7 +83,7 @@ def _along_curve(points: Array) -> Array:
 
 
 def _cross(corners: Array, normals: Array, pairs: Array) -> tuple[Array, Array]:
-    """Each triangle meets the other's plane in a stretch of one line. They share the overlap (Möller 1997)."""
+    """Each triangle meets the other's plane in a stretch of one line, and these overlap (Möller 1997)."""
     pairs = pairs[:, np.abs(dot(*normals.take(pairs, axis=0))) < GLANCING]
     for _ in range(2):
         heights = _heights(corners, normals, *pairs)

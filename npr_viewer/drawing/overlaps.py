@@ -4,7 +4,7 @@ import numpy as np
 
 from npr_viewer.drawing import spans
 from npr_viewer.drawing.chains import near_pairs
-from npr_viewer.drawing.curves import Curves
+from npr_viewer.drawing.curves import MOST_PIECES, Curves
 from npr_viewer.scene.arrays import CHUNK, Array, first_equal, pair_keys, renumber
 
 TOUCHING = 1.5  # in pixels: a tip this near a line touches it...
@@ -22,7 +22,8 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array, slant: float = 0.3) 
     if len(curves) == 0:
         return curves
     curves = curves.only(np.lexsort((-curves.lengths, curves.kinds)))
-    length = float(np.clip(4e5 / curves.lengths.sum(), 4, 16))
+    total = curves.lengths.sum()
+    length = max(float(np.clip(4e5 / total, 4, 16)), total / MOST_PIECES)
     places = curves.pieces(length)
     ends, kinds = curves.at(places), curves.kinds[curves.owners[places[:, 0].astype(np.intp)]]
     along, start = curves.distances(places), ends[:, 0, 0] + 1j * ends[:, 0, 1]

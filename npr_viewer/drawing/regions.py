@@ -64,7 +64,7 @@ class Regions:
 
 
 def _rings(points: Array, start: Array, end: Array) -> Polylines:
-    """As many edges leave each point as arrive at it, and any way of pairing them winds round the same area."""
+    """As many edges leave each point as arrive, and any way of pairing them winds round the same area."""
     arrive, leave = 2 * np.argsort(end) + 1, 2 * np.argsort(start)
     partners = np.empty(2 * len(start), np.intp)
     partners[arrive], partners[leave] = leave, arrive

@@ -41,7 +41,7 @@ def smooth_silhouettes(skin: Skin, camera: Camera) -> Segments:
 
 
 def facet_silhouettes(batch: Batch, layout: Layout, camera: Camera, angle: float) -> Segments:
-    """The edges, other than creases, at which the facets turn away. A facet seen edge on has them all round."""
+    """The edges, other than creases, at which the facets turn away. A facet seen edge on has its own."""
     surface, eyes = batch.surface, local_eyes(batch, layout, camera.eye)
     sides = np.empty((len(surface.faces), eyes.shape[1]), np.int8)
     turns = np.empty((surface.edges.shape[1], eyes.shape[1]), bool)

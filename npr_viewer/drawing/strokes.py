@@ -116,7 +116,7 @@ def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pen
     curves = Curves.together([curves.only(~outline), classed]).columns(slice(2))
 
     shortest = np.full(GHOST, width / 2)
-    shortest[Kind.SMOOTH], shortest[list(MARKS)] = 5 * width, 0
+    shortest[[Kind.SMOOTH, Kind.TANGENT]], shortest[list(MARKS)] = 5 * width, 0
     curves = tracing.without_stubble(curves, np.tile(shortest, 2))
     kinds = curves.kinds % GHOST
     plain = (kinds == Kind.SMOOTH) | (hull & (kinds == Kind.BORDER))
@@ -137,7 +137,7 @@ def _drawn_once(curves: Curves, pens: Pens, width: float) -> Curves:
     """A line lies under another if it would hardly widen it. A hidden line may not even touch another."""
     widths = np.tile([pens[kind].weight * width if kind in pens else 0 for kind in Kind], 2)
     reach = np.maximum((widths[:, None] - widths) / 2, 0) + np.minimum(widths[:, None], widths) / 3
-    for kind in (Kind.HIDDEN, Kind.SUGGESTIVE, Kind.SHADE):
+    for kind in (Kind.HIDDEN, Kind.TANGENT, Kind.SUGGESTIVE, Kind.SHADE):
         reach[:, kind] = (widths + widths[kind]) / 2 + (kind != Kind.HIDDEN) * widths[kind]
     curves = drawn_once(curves.only(widths[curves.kinds] > 0), reach, np.where(widths, width, 0))
     curves = join(curves, np.clip(widths[curves.kinds], 0.5, 3), -0.8)

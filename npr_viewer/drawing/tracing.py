@@ -39,7 +39,7 @@ def split(segments: Curves, solids: Occluders) -> tuple[Curves, Curves]:
 
 
 def dips(seen: Curves, hidden: Curves, solids: Occluders, radius: float) -> Curves:
-    """The gaps in creases that only just dip under a surface, as the rim of a pin does in its faceted hole."""
+    """The gaps in creases that only just dip under a surface, as a pin's rim does in its faceted hole."""
     gaps = chain(hidden.only(np.isin(hidden.kinds, (Kind.SILHOUETTE, Kind.RIDGE))))
     tips = gaps.points[gaps.tips, :2] @ (1, 1j)
     gaps = gaps.only(
@@ -74,7 +74,7 @@ def round_silhouettes(curves: Curves) -> Curves:
 
 
 def without_stubble(curves: Curves, shortest: Array) -> Curves:
-    """Drop short lines that lead nowhere. `shortest` is for each class, and doubles for a line with two loose tips."""
+    """Drop short lines that lead nowhere. `shortest` is for each class, and counts for each loose tip."""
     limit = shortest[curves.kinds]
     suspects = np.flatnonzero(curves.lengths < 2 * limit)
     stubs = suspects[curves.lengths[suspects] < limit[suspects] * loose_tips(curves, suspects)]

@@ -11,11 +11,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from npr_viewer.drawing import spans
-from npr_viewer.drawing.curves import Curves
+from npr_viewer.drawing.curves import MOST_PIECES, Curves
+from npr_viewer.errors import OutputError
 from npr_viewer.scene.arrays import CHUNK, Array, bounds, in_chunks
 
 ROUND = 6000  # triangles that are tried before the grid is first thinned out
 LEVELS = 30_000  # depths are compared roughly first, as 16-bit integers
+MOST_TRIALS = 200_000_000  # of a piece against a triangle, and 200 more for each triangle
 MOST_CELLS = 700  # along the grid's longer side
 
 
@@ -35,6 +37,7 @@ class Occluders:
             return spans.NONE
         # Pieces about as long as a triangle is wide cost the least.
         length = 0.36 * max(np.ptp(bounds(curves.points[:, :2]), axis=0).mean(), 10) / len(self.faces) ** 0.37
+        length = max(length, curves.lengths.sum() / MOST_PIECES)
         places = curves.pieces(length)
         if len(places) == 0:
             return spans.NONE
@@ -90,6 +93,7 @@ class _Grid:
 
     def __init__(self, pieces: Array, length: float, occluders: Occluders) -> None:
         self.occluders, self.reach = occluders, length / 2 + 0.01
+        self.budget = MOST_TRIALS + 200 * len(occluders.faces)
         middles = (pieces[:, 0, :2] + pieces[:, 1, :2]) / 2
         self.corner, high = bounds(middles)
         self.cell = max(length, float((high - self.corner).max()) / MOST_CELLS, 1.0)
@@ -165,6 +169,9 @@ class _Grid:
         heights = (boxes[3] - boxes[1]) * solid
         for some in spans.portions(heights, 2 * CHUNK):
             owner, first, counts = self._scan(sides[:, :, some], boxes[:, some], heights[some])
+            self.budget -= int(counts.sum())
+            if self.budget < 0:
+                raise OutputError("too many triangles lie on top of each other to find the hidden lines")
             for rows in spans.portions(counts, CHUNK // 2):
                 face = owner[rows].repeat(counts[rows]) + some.start
                 slot = spans.ranges(first[rows], counts[rows])
@@ -206,7 +213,7 @@ class _Grid:
         return np.array(sides, np.float32), np.array(plane, np.float32), np.array(limits, np.float32), solid
 
     def _scan(self, sides: Array, boxes: Array, heights: Array) -> tuple[Array, Array, Array]:
-        """For each row of cells that a face passes over: the face, and its first slot and number of pieces."""
+        """For each row of cells that a face passes over: the face, the first slot and how many pieces."""
         owner, row = np.arange(len(heights)).repeat(heights), spans.ranges(boxes[1], heights)
         base = row * self.shape[0]
         left, right = boxes[0].repeat(heights), boxes[2].repeat(heights)

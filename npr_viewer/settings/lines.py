@@ -33,6 +33,7 @@ class Lines:
     valley: Pen = Pen(weight=0.5)
     seam: Pen = Pen(weight=0.5)
     intersection: Pen = Pen(weight=0.5)
+    tangent: Pen = Pen(weight=0.3)
     suggestive: Pen = Pen(weight=0.4)
     shade: Pen = Pen(weight=0)
     hidden: Pen = Pen(weight=0.3, dash=(2, 1.6))

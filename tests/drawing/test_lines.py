@@ -26,7 +26,7 @@ from drawing.line_scenes import (
 )
 
 import npr_viewer as npr
-from npr_viewer.drawing import placing
+from npr_viewer.drawing import intersections, placing, visibility
 from npr_viewer.drawing.strokes import stroke_layers
 from npr_viewer.scene.mesh import Material, Texture, build_mesh
 from npr_viewer.scene.polylines import Polylines
@@ -150,6 +150,16 @@ def test_shade_lines_run_along_a_cylinder_and_crowd_away_from_the_light():
     assert "shade" not in strokes(staged(scene_of(box()), "patent"))
 
 
+def test_a_tight_fillet_has_a_line_where_it_leaves_a_flat():
+    angles = np.linspace(0, np.pi / 2, 7)
+    fillet = np.c_[0.92 + 0.08 * np.sin(angles), 0.92 + 0.08 * np.cos(angles)]
+    bar = sheet(np.array([[(x, y, z) for y, z in [(-1, 1), *fillet, (1, -1)]] for x in (-1, 1)]))
+    staging = staged(scene_of(Part("bar", bar)), **ISO)
+    edges = pixels(staging, [[(x, y, z) for x in (-1, 1)] for y, z in fillet[[0, -1]]])
+    assert shapely.hausdorff_distance(shape(strokes(staging)["tangent"]), shape(edges)) < 0.5
+    assert "tangent" not in strokes(staged(cylinder(), **ISO))
+
+
 def test_a_bump_gets_a_suggestive_contour_behind_it_and_a_machined_part_gets_none():
     x, z = np.meshgrid(*[np.linspace(-1, 1, 70)] * 2)
     bump = sheet(np.dstack([x, 0.18 * np.exp(-(x * x + z * z) / 0.03) - 0.1 * (x * x + z * z), z]))
@@ -268,6 +278,17 @@ def test_too_many_triangles_are_refused(monkeypatch):
     monkeypatch.setattr(placing, "MOST_TRIANGLES", len(CUBE.faces))
     with pytest.raises(npr.NprError, match="24 triangles"):
         strokes(staged(scene_of(box(), box((3, 0, 0)))))
+
+
+def test_a_heap_of_triangles_costs_its_intersections_and_then_the_drawing(monkeypatch):
+    corners = np.random.default_rng(0).uniform(-1, 1, (1800, 3))
+    heap = scene_of(Part("heap", build_mesh(corners, np.arange(1800).reshape(-1, 3))))
+    monkeypatch.setattr(intersections, "MOST_PAIRS", 0)
+    with pytest.warns(npr.ModelWarning, match="overlap"):
+        assert "intersection" not in strokes(staged(heap))
+    monkeypatch.setattr(visibility, "MOST_TRIALS", 0)
+    with pytest.raises(npr.OutputError, match="on top of each other"):
+        strokes(staged(heap))
 
 
 def test_what_is_kept_goes_with_the_scene():

@@ -68,7 +68,9 @@ def agreement(staging):
 
     drawn = strokes(staging)
     everything = [line for lines in drawn.values() for line in lines]
-    along_edges = [line for kind, lines in drawn.items() if kind != "intersection" for line in lines]
+    along_edges = [
+        line for kind, lines in drawn.items() if kind not in ("intersection", "tangent") for line in lines
+    ]
     is_visible = near(samples(along_edges), np.stack([spots, spots], axis=1), 1.2)
     is_drawn = near(spots, everything, 1.2)
     return is_visible.mean(), np.average(is_drawn, weights=must[edge] * sizes[edge] / counts[edge])
