@@ -61,7 +61,11 @@ def _split_at_creases(surface: Surface, sharp: Array) -> tuple[Array, Array]:
     """Most points are one wedge, and keep their number. Those on a crease or a border get new ones."""
     count, point_of = len(surface.points), surface.faces.ravel()
     parted = np.zeros(count, bool)
-    parted[np.concatenate(surface.ends(np.concatenate([surface.edges[0, sharp], surface.borders])))] = True
+    parted[
+        np.concatenate(
+            surface.ends(np.concatenate([surface.edges[0, sharp], surface.borders, surface.joints]))
+        )
+    ] = True
     at_parted = gather(parted, point_of)
     corners = np.flatnonzero(at_parted)
     if len(corners) == 0:

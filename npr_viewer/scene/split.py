@@ -50,8 +50,9 @@ def _pieces(mesh: Mesh) -> list[Mesh]:
 
 
 def _piece_of_faces(surface: Surface) -> Array:
-    """Solids that only touch at a corner stay apart; sheets that share a point on their borders join."""
-    faces, (start, _) = surface.borders // 3, surface.ends(surface.borders)
-    count = len(surface.faces)
-    joined = components(count + len(surface.points), surface.pieces[faces], count + start)
+    """Solids that only touch at a corner stay apart. Fins join, as do sheets whose borders share a point."""
+    count, start = len(surface.faces), surface.faces.ravel()
+    at_joints = np.flatnonzero(np.isin(start, start[surface.joints]))
+    loose = np.concatenate([surface.borders, at_joints])
+    joined = components(count + len(surface.points), surface.pieces[loose // 3], count + start[loose])
     return joined.take(surface.pieces)

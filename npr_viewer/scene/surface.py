@@ -16,6 +16,7 @@ from npr_viewer.scene.arrays import (
     in_chunks,
     pair_keys,
     renumber,
+    unit,
 )
 
 WELD_STEPS = 2**20 - 1  # vertices weld on a grid of this many steps to the unit
@@ -33,8 +34,9 @@ class Surface:
     faces: Array  # int32 (F, 3), into `points`
     corners: Array  # int32 (F, 3): the same corners, into the vertices as they were before welding
     source: Array | None  # (F,): the input triangle of each face; None where none was dropped
-    edges: Array  # int32 (2, E): the two half-edges of each edge that joins exactly two faces
-    borders: Array  # int32 (B,): every other half-edge
+    edges: Array  # int32 (2, E): the two half-edges of each edge that joins two faces
+    borders: Array  # int32 (B,): half-edges that meet no other face, or three or more
+    joints: Array  # int32: half-edges at which a third face, a fin, stands on one of `edges`
 
     def ends(self, half_edges: Array) -> tuple[Array, Array]:
         """The points at which half-edges start and end."""
@@ -142,21 +144,21 @@ def weld(positions: Array, corners: Array, owners: Array | None = None) -> Surfa
     source = None if keep.all() else np.flatnonzero(keep)
     if source is not None:
         faces, corners = faces[source], corners[source]
-    edges, borders = _pair_half_edges(faces)
+    edges, borders, joints = _pair_half_edges(points, faces)
 
-    repeats = _repeated_faces(faces, np.flatnonzero(np.bincount(borders // 3)))
-    if len(repeats):
-        source = np.delete(np.flatnonzero(keep), repeats)
-        faces, corners = np.delete(faces, repeats, axis=0), np.delete(corners, repeats, axis=0)
-        edges, borders = _pair_half_edges(faces)
+    needless = _needless_faces(points, faces, _on_odd_edges(faces, borders, joints))
+    if len(needless):
+        source = np.delete(np.flatnonzero(keep), needless)
+        faces, corners = np.delete(faces, needless, axis=0), np.delete(corners, needless, axis=0)
+        edges, borders, joints = _pair_half_edges(points, faces)
 
     if (twisted := _twisted(faces, edges)).any():
         flip = _faces_to_flip(len(faces), edges // 3, twisted)[:, None]
         faces, corners = np.where(flip, faces[:, ::-1], faces), np.where(flip, corners[:, ::-1], corners)
-        edges, borders = _pair_half_edges(faces)
+        edges, borders, joints = _pair_half_edges(points, faces)
         twisted = _twisted(faces, edges)  # what is left is the seam of a one-sided surface
         edges, borders = edges[:, ~twisted], np.concatenate([borders, edges[:, twisted].ravel()])
-    return Surface(points, faces, corners, source, edges, borders)
+    return Surface(points, faces, corners, source, edges, borders, joints)
 
 
 def _grid_keys(positions: Array, owners: Array | None) -> Array:
@@ -172,7 +174,8 @@ def _grid_keys(positions: Array, owners: Array | None) -> Array:
     return keys
 
 
-def _pair_half_edges(faces: Array) -> tuple[Array, Array]:
+def _pair_half_edges(points: Array, faces: Array) -> tuple[Array, Array, Array]:
+    """Surface.edges, borders and joints."""
     keys = np.empty(faces.shape, np.uint64)
 
     def name_edges(rows: slice) -> None:
@@ -185,20 +188,50 @@ def _pair_half_edges(faces: Array) -> tuple[Array, Array]:
     keys.resize(0, refcheck=False)
     unpaired = first == np.arange(len(first), dtype=np.int32)
     later = np.flatnonzero(~unpaired).astype(np.int32)
-    edges = np.stack([gather(first, later), later])
+    edges, joints = np.stack([gather(first, later), later]), later[:0]
     unpaired[edges[0]] = False
     if len(first) - np.count_nonzero(unpaired) != 2 * len(later):  # three faces or more meet somewhere
-        crowded = np.bincount(edges[0]).take(edges[0]) > 1
-        unpaired[edges[:, crowded]] = True
-        edges = edges[:, ~crowded]
-    return edges, np.flatnonzero(unpaired).astype(np.int32)
+        others = np.bincount(edges[0]).take(edges[0])
+        threes = edges[:, others == 2]
+        threes = threes[:, np.argsort(threes[0], kind="stable")]
+        a, b, joints = _fins_last(
+            points, faces, np.stack([threes[0, ::2], threes[1, ::2], threes[1, 1::2]]), unpaired
+        )
+        unpaired[edges[:, others > 2]] = True
+        edges = np.hstack([edges[:, others == 1], [a, b]])
+    return edges, np.flatnonzero(unpaired).astype(np.int32), joints
 
 
-def _repeated_faces(faces: Array, suspects: Array) -> Array:
-    """Those of `suspects` that have the same three points as an earlier one."""
+def _fins_last(points: Array, faces: Array, threes: Array, free: Array) -> Array:
+    """Half-edges (3, n) that meet, the fin's last: the others have fewer `free` sides, or bend less."""
+    start, end, tip = (
+        points[faces.ravel()[h]] for h in (threes, following(threes), following(following(threes)))
+    )
+    along = unit(end - start)
+    wings = unit(tip - start - along * dot(tip - start, along)[..., None])
+    looseness = free.reshape(-1, 3)[threes // 3].sum(axis=-1)
+    fin = (dot(wings[[1, 2, 0]], wings[[2, 0, 1]]) - looseness).argmin(axis=0)
+    return np.take_along_axis(threes, (fin + np.array([[1], [2], [0]])) % 3, axis=0)
+
+
+def _on_odd_edges(faces: Array, borders: Array, joints: Array) -> Array:
+    """The faces on borders, and all those around a joint."""
+    suspect = np.zeros(len(faces), bool)
+    if len(joints):
+        suspect = np.isin(faces, faces.ravel()[joints], kind="table").any(axis=1)
+    suspect[borders // 3] = True
+    return np.flatnonzero(suspect)
+
+
+def _needless_faces(points: Array, faces: Array, suspects: Array) -> Array:
+    """Those of `suspects` that have no area, or the same three points as an earlier one."""
     a, b, c = np.sort(faces[suspects], axis=1).T
     first = first_equal(pair_keys(first_equal(pair_keys(a, b)), c))
-    return suspects[first != np.arange(len(first))]
+    sides = np.linalg.norm(points[[a, b, c]] - points[[b, c, a]], axis=-1)
+    flat = np.linalg.norm(
+        np.cross(points[b] - points[a], points[c] - points[a]), axis=-1
+    ) < SLIVER / 10 * sides.max(axis=0)
+    return suspects[(first != np.arange(len(first))) | flat]
 
 
 def _twisted(faces: Array, edges: Array) -> Array:

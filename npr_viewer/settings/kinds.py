@@ -159,7 +159,7 @@ class Color(Kind):
     def _bytes(word: str) -> Iterable[int]:
         if word == "transparent":
             return 0, 0, 0, 0
-        if re.fullmatch("#[0-9a-f]{6}", word):  # spares the common case Pillow's import
+        if re.fullmatch("#([0-9a-f]{2}){3,4}", word):  # spares the common case Pillow's import
             return bytes.fromhex(word[1:])
         from PIL import ImageColor
 

@@ -1,7 +1,6 @@
 """Styles: the presets that ship with the package, and settings that users save as TOML."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -80,6 +79,8 @@ def _names_file(key: str, value: Any) -> bool:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:

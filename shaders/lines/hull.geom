@@ -24,7 +24,7 @@ void main() {
 
     float size = length(span.xy);
     for (int corner = 0; corner < 4; ++corner) {
-        vec2 offset = along * (corner < 2 ? -reach : size + reach) + outward * ((corner & 1) == 0 ? -1.0 : reach);
+        vec2 offset = along * (corner < 2 ? -reach : size + reach) + outward * ((corner & 1) == 0 ? -0.5 : reach);
         gl_Position = tile_to_clip(start.xy + offset);
         g_line = vec4(start.xy, along);
         g_span = vec4(size, start.z, start.z + span.z, v_masked[0]);

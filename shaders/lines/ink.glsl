@@ -1,9 +1,16 @@
-// The end of a fragment shader that draws a line over the colour u_color.
+// For fragment shaders that draw a line over the colour u_color.
+#include "lib/frame.glsl"
+
 uniform sampler2D u_color;
 out vec4 o_color;
 
-void lay_ink(vec4 color, float cover) {
-    if (cover <= 0.0) discard;
-    o_color = mix(texelFetch(u_color, ivec2(gl_FragCoord.xy), 0), vec4(color.rgb, 1.0), cover * color.a);
-    gl_FragDepth = 1.0 - cover; // where pieces overlap, the depth test keeps the one with the most ink
+vec4 color_at(vec2 at) {
+    return texelFetch(u_color, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)), 0);
+}
+
+// Where pieces of a line overlap, the depth test keeps the one with the most ink.
+void lay(vec4 color, float ink) {
+    if (ink <= 0.0) discard;
+    o_color = color;
+    gl_FragDepth = 1.0 - ink;
 }

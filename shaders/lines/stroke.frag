@@ -35,5 +35,6 @@ void main() {
     cover *= wetness(spine, offset, 0.5 * width);
     if (u_brush_tint > 0.0) ink.rgb = tinted(ink.rgb, u_color, spine, vec2(-g_line.w, g_line.z) * (2.0 + 1.5 * u_unit));
 #endif
-    lay_ink(ink, cover * line_coverage(length(offset), width));
+    cover *= line_coverage(length(offset), width);
+    lay(mix(color_at(gl_FragCoord.xy), vec4(ink.rgb, 1.0), cover * ink.a), cover);
 }

@@ -13,6 +13,6 @@ void main() {
     vec4 sum = vec4(0.0);
     for (int i = 1 - 2 * FACTOR; i < 2 * FACTOR; ++i)
         sum += mitchell(abs(float(i)) / float(FACTOR)) * texelFetch(u_source, clamp(middle + i * u_axis, ivec2(0), last), 0);
-    sum = clamp(sum / float(FACTOR), 0.0, 1.0);
+    sum = max(sum / max(sum.a, float(FACTOR)), 0.0); // an overshoot in alpha must not change the hue
     o_color = vec4(min(sum.rgb, sum.a), sum.a);
 }
