@@ -1,9 +1,10 @@
 """Who does the jobs: this process, workers on this machine, or a Dask cluster."""
 
 import logging
+import queue
 import sys
-from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,6 +18,7 @@ from npr_viewer.errors import NprError, report
 from npr_viewer.settings.changes import changed
 
 CONNECT_SECONDS = 10
+CLUSTER_WIDTH = 2048  # enough to keep a large cluster busy, and to make an adaptive one grow
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Crew:
     executor: Executor | None  # None does the work here
     width: int = 1  # how many jobs may be handed out at a time
     remote: bool = False
+    idle: Callable[[], None] = lambda: None  # called while no job finishes
     failed: bool = False
 
     def run(self, jobs: Iterable[Job], total: int, quiet: bool = False) -> Iterator[tuple[Job, Outcome]]:
@@ -55,7 +58,7 @@ class Crew:
                 yield job, future.result()
         for job, future in self._futures(lost, 1):
             if error := future.exception():
-                cause = str(error).partition("\n")[0][:100]
+                cause = error if isinstance(error, BrokenExecutor) else type(error).__name__
                 yield job, Outcome(errors=[f"{job.model}: the worker that drew it stopped ({cause})"])
             else:
                 yield job, future.result()
@@ -63,13 +66,19 @@ class Crew:
     def _futures(self, jobs: Iterable[Job], width: int) -> Iterator[tuple[Job, Future[Outcome]]]:
         assert self.executor
         waiting, running = iter(jobs), dict[Future[Outcome], Job]()
+        done = queue.SimpleQueue[Future[Outcome]]()
         while True:
             for job in islice(waiting, width - len(running)):
-                running[self.executor.submit(work, _for_elsewhere(job) if self.remote else job)] = job
+                future = self.executor.submit(work, _for_elsewhere(job) if self.remote else job)
+                running[future] = job
+                future.add_done_callback(done.put)
             if not running:
                 return
-            # On Windows, only a wait with a limit lets Ctrl-C in.
-            for future in wait(running, 0.5, FIRST_COMPLETED).done:
+            try:
+                future = done.get(timeout=1)
+            except queue.Empty:
+                self.idle()
+            else:
                 yield running.pop(future), future
 
 
@@ -89,19 +98,26 @@ def cluster_crew(address: str) -> Iterator[Crew]:
     except ImportError:
         raise NprError('--scheduler needs an extra: pip install "npr-viewer[cluster]"') from None
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks repeat what is reported
     with ExitStack() as stack:
+        logging.disable()  # Dask's tracebacks repeat what is reported
+        stack.callback(logging.disable, logging.NOTSET)
         try:
             client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
         except (OSError, ValueError, RuntimeError) as error:
             raise NprError(f"{address}: no Dask scheduler answers ({error})") from None
-        threads = sum(client.nthreads().values())
-        if not threads:
-            report(f"{address}: waiting for a worker")
+        staffed = True
+
+        def look_around() -> None:
+            """Workers come and go."""
+            nonlocal staffed
+            before, staffed = staffed, bool(client.nthreads())
+            if before and not staffed:
+                report(f"{address}: waiting for a worker")
+
         try:
-            yield Crew(client.get_executor(pure=False), max(64, 4 * threads), remote=True)
+            yield Crew(client.get_executor(pure=False), CLUSTER_WIDTH, remote=True, idle=look_around)
         except Exception as error:
-            if isinstance(error, CancelledError) or client.status != "running":
+            if isinstance(error, CancelledError | OSError) or client.status != "running":
                 raise NprError(f"{address}: the scheduler was lost; --resume does what is left") from None
             raise
 

@@ -33,7 +33,7 @@ def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: 
     unfinished = {target.path for targets in todo.values() for target in targets if target.path}
     try:
         with hiring as crew:
-            if foreign:
+            if foreign and len(request.models) > 1:  # `write` guards a model's own files
                 _spare_inputs(request, todo, foreign, crew)
             # A worker here notes a file the moment that it is there; another machine has another cache.
             jobs = (Job(m, tuple(ts), None if crew.remote else record) for m, ts in todo.items() if ts)
