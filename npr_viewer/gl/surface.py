@@ -61,6 +61,7 @@ def draw_runs(
     for buffers, run in draws:
         material, has = run.material, buffers.attributes
         texture = material.texture if "in_uv" in has else None
+        colored = material.color is not None or texture is not None or "in_color" in has
         program = shot.programs.get(
             "surface/surface.vert",
             shader,
@@ -70,14 +71,13 @@ def draw_runs(
             COLORED="in_color" in has,
             TEXTURED=texture is not None,
             MASKED=material.alpha == "mask" or (mask_all and material.alpha == "blend"),
+            OWN_COLOR=colored and not shot.staging.recolors,
             **defines,
         )
-        colored = material.color is not None or texture is not None or "in_color" in has
         values = {
             "u_first_part": buffers.first_part,
             "u_first_face": run.first,
             "u_material": (*(material.color or (1, 1, 1)), material.opacity),
-            "u_own_color": colored and not shot.staging.recolors,
             "u_cutoff": material.cutoff,
             "u_blended": material.alpha == "blend",
         }
@@ -114,6 +114,7 @@ def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
         "NORMAL_OUTLINE": settings.outline.mode == "normal",
         "PLANES": shot.switchable or shot.once(_reads_planes),
         "TINTED": shot.switchable or (settings.shading.saturation, settings.shading.wash) != (1, 0),
+        "EVEN_BANDS": not (toon.breaks or toon.tones),
         "CUSTOM": bool(settings.shader.file),
         "MATCAP": bool(settings.shader.matcap),
     }

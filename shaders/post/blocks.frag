@@ -6,7 +6,7 @@ uniform float u_inked_jump;  // an outline will cover a jump in depth that is gr
 uniform bool u_flush_colors; // whether two colours can meet with no bend or jump between them
 out vec2 o_crossed;
 
-const float BEND = 0.5; // a change of slope, over two samples
+const float BEND = 0.5; // about 14 degrees: the change in the rise over two samples, where the surface faces the eye
 
 float depth_at(ivec2 at) {
     return sample_depth(u_depth, clamp(at, ivec2(0), ivec2(u_tile_size) - 1));
@@ -22,7 +22,7 @@ bool crosses_stairs(ivec2 at, ivec2 stride) {
         vec4 next_color = color_at(at);
         float next_depth = depth_at(at), next_rise = next_depth - depth;
         bool steps = contrast(color, next_color) >= VISIBLE_STEP && abs(next_rise) < u_inked_jump;
-        bool bends = abs(next_rise - rise) > BEND + 0.2 * abs(rise) && abs(next_rise - rise) < u_inked_jump;
+        bool bends = abs(next_rise - rise) > BEND * (1.0 + 0.25 * abs(rise * next_rise)) && abs(next_rise - rise) < u_inked_jump;
         found = found || ((steps || stepped) && (bends || u_flush_colors));
         color = next_color, depth = next_depth, rise = next_rise, stepped = steps;
     }

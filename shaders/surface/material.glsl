@@ -1,6 +1,5 @@
 // A surface's own colour, and whether it is there at all. For fragment shaders.
 uniform vec4 u_material;  // its colour and opacity
-uniform bool u_own_color; // false where the part's palette colour stands in
 uniform float u_cutoff;
 
 flat in vec4 v_part_color;
@@ -26,5 +25,9 @@ vec4 material() {
 #ifdef MASKED
     if (color.a < u_cutoff) discard;
 #endif
-    return u_own_color ? color : vec4(v_part_color.rgb, color.a);
+#ifdef OWN_COLOR
+    return color;
+#else
+    return vec4(v_part_color.rgb, color.a); // the palette's
+#endif
 }

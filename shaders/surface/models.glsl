@@ -56,6 +56,12 @@ vec3 toon_tone(float NoL) {
         vec3 stepped = texelFetch(u_ramp, ivec2(clamp(int(NoL * float(last + 1)), 0, last), 0), 0).rgb;
         return u_smooth ? texture(u_ramp, vec2(NoL, 0.5)).rgb : stepped;
     }
+#ifdef EVEN_BANDS
+    if (u_band_count > 1) {
+        float count = float(u_band_count), nearest = clamp(round(NoL * count), 1.0, count - 1.0);
+        return vec3((nearest + soft_step(nearest / count, NoL)) / count);
+    }
+#endif
     float tone = u_band_tones[0], sharp = sharpness(NoL);
     for (int band = 1; band < u_band_count; ++band)
         tone += (u_band_tones[band] - u_band_tones[band - 1]) * soft_step(u_band_breaks[band - 1], NoL, sharp);
