@@ -1,0 +1,62 @@
+"""Writes docs/settings.md from the settings tree."""
+
+from inspect import cleandoc
+from itertools import groupby
+from pathlib import Path
+
+from npr_viewer.cli.parser import flag
+from npr_viewer.settings.tree import DEFAULTS, SHOT, SPECS
+
+PAGE = Path(__file__).parent.parent / "docs" / "settings.md"
+OPENING = """# Settings
+
+<!-- `make docs` writes this page from npr_viewer/settings/. Edit the settings there. -->
+
+A setting has one key everywhere: after `--set`, in Python's `set=`, and in a TOML file.
+Those with a flag are also keywords in Python (`--line-width` is `line_width=`).
+
+```sh
+npr-viewer render teapot --set toon.bands=3 --set outline.color=navy -o teapot.png
+```
+
+```python
+import npr_viewer as npr
+
+npr.render("teapot", line_width=4, set={"toon.bands": 3}).save("teapot.png")
+```
+
+A style is a TOML file of settings, used with `--style mine.toml`. `style` names a preset to start
+from. A path in the file is relative to the file. Flags override it.
+
+```toml
+version = 1
+style = "gooch"
+
+[outline]
+color = "navy"
+width = 4
+```
+
+A COLOR is a CSS name, `#rrggbb`, `#rrggbbaa`, or R,G,B with each from 0 to 1. The defaults below
+are those before a style is applied."""
+
+
+def page() -> str:
+    shot = ", ".join(f"`{name}`" for name in SHOT)
+    lines = [OPENING, "", f"The sections {shot} make the shot.", "The others make the look."]
+    for section, keys in groupby(SPECS, lambda key: key.partition(".")[0]):
+        lines += ["", f"## {section}", "", cleandoc(DEFAULTS.get(section).__doc__), ""]
+        lines += ["| key | values | default | meaning |", "|---|---|---|---|", *map(_row, keys)]
+    return "\n".join(lines) + "\n"
+
+
+def _row(key: str) -> str:
+    kind, about, option = SPECS[key]
+    default = kind.text(DEFAULTS.get(key))
+    name = f"`{key}`, `{flag(option)}`" if option else f"`{key}`"
+    cells = name, f"`{kind.syntax}`", f"`{default}`" if default else "", about
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8", newline="\n")

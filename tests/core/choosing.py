@@ -1,0 +1,44 @@
+"""Random valid values of settings."""
+
+import math
+
+from npr_viewer.settings import kinds
+
+# Values for the kinds that have a grammar of their own, by their syntax in the help.
+SAMPLES = {
+    "x|y|z[=AT]": ["x", "y", "z", "y=0.25"],
+    "A4|letter|WxH": ["A5", "letter-portrait", "120x90"],
+    "NAME=VALUE[;...]": ["", "gain=2;tint=1,0.5,0"],
+    "DRAWN:REAL": ["1:2", "5:1", "1:50"],
+}
+
+
+def random_value(kind, random):
+    """As a TOML file would give it. The ends of a range come up often."""
+    match kind:
+        case kinds.Unless():
+            return kind.word if random.random() < 0.2 else random_value(kind.kind, random)
+        case kinds.Number():
+            low, high = (
+                limit if math.isfinite(limit) else math.copysign(3, limit) for limit in (kind.low, kind.high)
+            )
+            value = random.choice(
+                [low, high, *(low + (high - low) * random.random() ** power for power in (1, 2, 6))]
+            )
+            return round(value) if isinstance(kind, kinds.Integer) else value
+        case kinds.Numbers():
+            count = random.randint(kind.least, max(kind.least, min(kind.most, 4)))
+            return [random_value(kind.each, random) for _ in range(count)]
+        case kinds.Several():
+            return [random_value(kind.each, random) for _ in range(random.randint(1, min(kind.most, 4)))]
+        case kinds.Size():
+            return f"{random.randint(1, 120)}x{random.randint(1, 120)}"
+        case kinds.Switch():
+            return random.random() < 0.5
+        case kinds.Choice():
+            return random.choice(kind.words)
+        case kinds.Color():
+            return random.choice(["teal", "#12345678", "transparent", [random.random() for _ in range(3)]])
+        case kinds.Angles():
+            return random.choice([*kind.names, [random.uniform(-400, 400), random.uniform(-100, 100)]])
+    return random.choice(SAMPLES.get(kind.syntax, ['a "naïve" name']))

@@ -1,0 +1,121 @@
+"""The context's life: threads, other contexts, reuse, leaks, and machines that lack OpenGL."""
+
+import ctypes
+import gc
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import moderngl
+import pytest
+from core import shapes
+from core.looking import differing, look
+
+from npr_viewer.gl.context import with_renderer
+from npr_viewer.settings.styles import style_names
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses EGL")
+MAIN = sys.executable, "-c", "from npr_viewer.cli.main import run; run()"
+KINDS = "Buffer", "Texture", "VertexArray", "Framebuffer", "Renderbuffer", "Program", "Sampler", "Query"
+
+
+def living_objects(renderer):
+    """How many objects of each kind the driver itself says that it has."""
+    context = renderer.context
+    gc.collect()
+    context.gc()
+    newest = context.buffer(reserve=4), context.texture((1, 1), 1)
+    names = range(1, 2 * max(each.glo for each in newest) + 3000)
+    signature = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_uint)
+    return {kind: sum(map(signature(context.mglo._context.load(f"glIs{kind}")), names)) for kind in KINDS}
+
+
+def test_gl_objects_stay_flat_over_models_styles_and_sizes():
+    def work(round_number):
+        for number, style in enumerate(style_names()):
+            scene = shapes.scene(shapes.box(), shapes.poster([[(255, 0, 0, 255)]], z=2))
+            look(scene, style=style, size=(40 + number + round_number, 30), view=(9 * round_number, 20))
+        look(shapes.bundled("sphere"), size=(32, 32))
+        return with_renderer(living_objects)
+
+    first, *_, last = (work(number) for number in range(3))
+    assert first["Buffer"] and first["Texture"] and last == first
+
+
+def test_a_second_render_compiles_and_uploads_no_geometry_again(monkeypatch):
+    scene, made = shapes.scene(shapes.ball(64)), []
+    look(scene)
+    for name in "program", "texture", "buffer":
+        original = getattr(moderngl.Context, name)
+
+        def recording(*arguments, make=original, **options):
+            made.append(make(*arguments, **options))
+            return made[-1]
+
+        monkeypatch.setattr(moderngl.Context, name, recording)
+    look(scene, view=(100, -10))
+    assert all(isinstance(each, moderngl.Buffer) for each in made)  # the contour's edges
+    assert sum(each.size for each in made) < scene.parts[0].mesh.faces.nbytes / 5
+
+
+def test_threads_get_the_pictures_that_they_would_get_alone():
+    jobs = [
+        {"view": (40 * n, 10), "size": (60 + n, 50), "style": ("toon", "technical")[n % 2]} for n in range(8)
+    ]
+    fresh = shapes.scene(shapes.teapot())
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda job: look(fresh, **job), jobs))
+    for job, pixels in zip(jobs, together, strict=True):
+        assert differing(pixels, look(fresh, **job), by=0) == 0
+
+
+@linux_only
+def test_a_callers_own_context_stays_current():
+    script = """
+import moderngl, npr_viewer as npr
+own = moderngl.create_context(standalone=True, backend="egl", libgl="libGL.so.1", libegl="libEGL.so.1")
+target = own.simple_framebuffer((1, 1))
+target.use()
+first = npr.render("sphere", size=(32, 32)).pixels
+assert moderngl.get_context() is own
+own.clear(0, 1, 0)
+assert target.read() == bytes([0, 255, 0])
+own.release()
+assert (npr.render("sphere", size=(32, 32)).pixels == first).all() and first.std() > 20
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+def test_the_same_command_gives_the_same_file(command, tmp_path):
+    words = "render", "assembly", "--style", "architect", "--size", "200x150", "-o"
+    subprocess.run([*MAIN, *words, "fresh.png"], check=True, timeout=120)
+    assert command(*words, "warm.png")[0] == 0
+    assert (tmp_path / "fresh.png").read_bytes() == (tmp_path / "warm.png").read_bytes()
+
+
+def failure(words, folder, **variables):
+    """The one line that a command prints with no display, and with these environment variables."""
+    bare = {name: value for name, value in os.environ.items() if not name.endswith("DISPLAY")}
+    result = subprocess.run(
+        [*MAIN, *words], env=bare | variables, cwd=folder, capture_output=True, text=True, timeout=120
+    )
+    assert result.returncode == 1 and not list(folder.iterdir())
+    (line,) = result.stderr.splitlines()
+    return line
+
+
+@linux_only
+@pytest.mark.parametrize("words", [["render", "teapot", "-o", "out.png"], ["info"]], ids=str)
+@pytest.mark.parametrize(
+    "variable", [{"__EGL_VENDOR_LIBRARY_FILENAMES": ""}, {"MESA_GL_VERSION_OVERRIDE": "2.1"}]
+)
+def test_without_opengl_one_line_says_what_to_install(words, variable, tmp_path):
+    line = failure(words, tmp_path, **variable)
+    assert "OpenGL" in line and "libegl1" in line
+
+
+@linux_only
+def test_without_a_display_the_window_names_render(tmp_path):
+    line = failure([], tmp_path)
+    assert "display" in line and "render" in line
