@@ -47,7 +47,9 @@ def join(curves: Curves, reach: Array | float, sharpest: float = -1) -> Curves:
     ahead = ((heading[a] - heading[b]) * step).sum(axis=1) / 2
     cost = (gap + 2 * (gap - np.abs(ahead))) / reach[a]  # a step to the side shows more than a step ahead
     fits = (kinds[a] == kinds[b]) & (cost <= 1) & (straight >= np.where(gap > 0.5, sharpest / 2, sharpest))
-    fits &= (a // 2 != b // 2) | (lengths[a] > 4 * gap)
+    fits &= ((a // 2 != b // 2) | (lengths[a] > 4 * gap)) & (
+        -ahead < np.minimum(lengths[a], lengths[b]) / 3 + 0.5
+    )
     order = np.flatnonzero(fits)[np.argsort((cost - straight)[fits], kind="stable")]
     partners = [-1] * len(tips)
     for one, other in zip(a[order].tolist(), b[order].tolist(), strict=True):

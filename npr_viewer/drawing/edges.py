@@ -1,4 +1,4 @@
-"""The lines that a surface has of itself: borders, creases, seams between materials and the edges of fillets."""
+"""A surface's own lines: borders, creases, seams between materials and the edges of fillets."""
 
 from dataclasses import dataclass
 

@@ -51,7 +51,7 @@ def _carve(mesh: Mesh, masked: Array, steps: int) -> Mesh | None:
     """None if nothing is cut away."""
     weights, small = lattice(steps)
     corners, materials = mesh.faces[masked], _materials(mesh)
-    excess = np.empty((len(masked), len(weights)))
+    excess: Array = np.empty((len(masked), len(weights)))
     for index, material in enumerate(mesh.materials):
         rows = materials[masked] == index
         excess[rows] = _alpha(mesh, material, corners[rows], weights) - material.cutoff + 1e-6

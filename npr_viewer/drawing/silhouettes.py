@@ -56,7 +56,8 @@ def facet_silhouettes(batch: Batch, layout: Layout, camera: Camera, angle: float
         sides[rows] = (toward > EDGE_ON / 4).view(np.int8) - (toward < -EDGE_ON / 4).view(np.int8)
 
     def compare(rows: slice) -> None:
-        np.not_equal(*sides.take(surface.edge_faces[:, rows], axis=0), out=turns[rows])
+        left, right = sides.take(surface.edge_faces[:, rows], axis=0)
+        np.not_equal(left, right, out=turns[rows])
 
     in_chunks(face, len(sides))
     in_chunks(compare, len(turns))

@@ -56,7 +56,7 @@ class Tones:
             return np.broadcast_to(self.settings.flat.color[:3], base.shape)
         base = _mix(base, 1, self.settings.shading.wash)
         if model == "cel":
-            lit, shiny = passed.any(axis=0)[..., None] if len(passed) else (0, 0)
+            lit, shiny = passed.max(axis=0)[..., None] if len(passed) else (0, 0)
             return _mix(
                 base * _mix(np.array(cel.shadow[:3]), 1, lit),
                 np.array(cel.highlight[:3]),
