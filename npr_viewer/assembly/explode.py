@@ -21,6 +21,7 @@ from npr_viewer.scene.polylines import Polylines
 
 GAP = 0.13  # between parts, as a share of the model's radius; less where there are many motions
 RIDERS = 8  # a part rides with at most this many others under it
+FARE = 0.7  # a part stays behind if riding takes it this many radii farther
 DETOUR = 0.7  # what going a radius farther costs, against hiding a whole part
 TRIES = np.linspace(0, 1, 25) ** 1.5 * 1.6  # distances beyond the least, in radii
 
@@ -130,6 +131,11 @@ class _Layout:
 
     def _add_move(self, units: list[_Unit], carrier: int, direction: Array) -> None:
         starts, ends = self._forbidden(units, carrier, direction)
+        if carrier:  # a rider that must first pass all its neighbours would double the picture's size
+            alone, lift = self._forbidden(units, 0, direction), self.vectors[self.chains[carrier]].sum(axis=0)
+            farther = lift @ direction + _allowed(np.zeros(1), starts, ends) - _allowed(np.zeros(1), *alone)
+            if farther[0] > FARE * self.radius * self.spacing:
+                carrier, (starts, ends) = 0, alone
         distances = _allowed(np.zeros(1), starts, ends) + TRIES * self.radius * self.spacing
         distances = np.unique(_allowed(distances, starts, ends))
         offsets = self.vectors[self.chains[carrier]].sum(axis=0) + distances[:, None] * direction

@@ -1,3 +1,4 @@
+import json
 import re
 from itertools import combinations
 
@@ -12,6 +13,7 @@ from npr_viewer.assembly.parts_list import PartsList
 from npr_viewer.assembly.pick import part_at, parts_at, point_at
 from npr_viewer.assembly.plans import plan_for
 from npr_viewer.drawing.page import Fill, Strokes, Text
+from npr_viewer.errors import ModelWarning
 from npr_viewer.export.fonts import text_width
 from npr_viewer.library import load
 from npr_viewer.settings.styles import resolve
@@ -41,6 +43,15 @@ def test_no_part_passes_through_another_and_all_end_clear(make, turned):
     moved = [solid.translate(shift) for solid, shift in zip(pieces, shifts[-1], strict=True)]
     assert min(a.min_gap(b, 1) for a, b in combinations(moved, 2)) > 0.5
     assert apart(scene).layout.radius < 3.5 * scene.layout.radius
+
+
+def test_a_heap_pulled_one_way_is_no_longer_than_its_parts_in_a_row(tmp_path):
+    random, path = np.random.default_rng(0), tmp_path / "plan.json"
+    scene = scene_of({f"n{n}": block(10, 10, 10, random.uniform(0, 15, 3)) for n in range(50)})
+    path.write_text(json.dumps({"steps": [{"parts": [n], "direction": [0, 0, 1]} for n in range(50)]}))
+    with pytest.warns(ModelWarning, match="blocked"):
+        offsets = apart(scene, plan=path).layout.offsets
+    assert offsets.max() / scene.layout.from_file[0, 0] < 2 * 50 * 10
 
 
 def test_parts_start_to_move_in_the_reverse_of_the_plan():
