@@ -77,7 +77,12 @@ def _read(pixels: Array, shot: Shot) -> Reading:
     if settings.photo.flatten:
         colors = run("photo/flatten.frag", "flat", photo, u_radius=settings.photo.flatten * unit, **flow)
         colors = run(
-            "photo/along.frag", "colors", colors, u_deviation=0.5 * settings.photo.flatten * unit, **flow
+            "photo/along.frag",
+            "colors",
+            colors,
+            "f4",
+            u_deviation=0.5 * settings.photo.flatten * unit,
+            **flow,
         )
     if settings.photo.lines != "flow":
         return Reading(colors, tensor)

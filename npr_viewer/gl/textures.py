@@ -36,7 +36,7 @@ def image(context: moderngl.Context, texture: Texture, with_alpha: bool) -> mode
     result = context.texture((width, height), 4, np.ascontiguousarray(pixels))
     result.build_mipmaps()
     result.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST if texture.nearest else moderngl.LINEAR
-    result.anisotropy = 1.0 if texture.nearest or is_software(context) else 16.0
+    result.anisotropy = 1.0 if texture.nearest else 16.0
     result.repeat_x, result.repeat_y = (wrap != "clamp" for wrap in texture.wrap)
     result.swizzle = "RGBA" if with_alpha else "RGB1"
     return result

@@ -4,13 +4,26 @@
 layout(points) in;
 layout(triangle_strip, max_vertices = 4) out;
 
+uniform sampler2D u_depth;
 uniform float u_width; // in samples
+
+const float BURIED = 12.0;
 
 in vec3 v_start[];
 in vec3 v_end[];
 in float v_masked[];
 flat out vec4 g_line;  // the start, and the unit vector toward the end
 flat out vec4 g_span;  // the length, the depths at the start and the end, and whether it is masked
+
+// Whether a short edge lies well behind a surface all along. Most edges of a crowded model do.
+bool buried(vec3 start, vec3 span, vec2 outward) {
+    float nearest = depth_in_samples(min(start.z, start.z + span.z)) - BURIED, farthest = -NOTHING;
+    for (int i = 0; i < 6; ++i) {
+        vec2 at = start.xy + span.xy * float(i / 2) / 2.0 + outward * (i % 2 == 0 ? 2.0 : -1.0);
+        farthest = max(farthest, sample_depth(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5))));
+    }
+    return length(span.xy) < 12.0 && farthest < nearest;
+}
 
 void main() {
     vec3 start = v_start[0], span = v_end[0] - start;
@@ -21,6 +34,8 @@ void main() {
     if (kept.x > kept.y) return;
     start += kept.x * span;
     span *= kept.y - kept.x;
+
+    if (buried(start, span, outward)) return;
 
     float size = length(span.xy);
     for (int corner = 0; corner < 4; ++corner) {
