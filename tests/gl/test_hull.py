@@ -62,6 +62,14 @@ def test_the_ring_holds_when_supersampled(name):
     assert faults(model(name)[0], {"zoom": 0.8}, 5, "best") == (0, 0)
 
 
+@pytest.mark.parametrize("name", [*MODELS, "ball"])
+@pytest.mark.parametrize("view", [VIEW, (35, 24), (200, -40)])
+def test_no_background_shows_between_the_surface_and_the_ring(name, view):
+    scene = shapes.scene(shapes.ball(16)) if name == "ball" else model(name)[0]
+    near = distance(covered(look(scene, HULL, BARE, view=view)), 2) <= 1
+    assert look(scene, HULL, view=view, line_width=4)[near, 3].min() >= 240
+
+
 @pytest.mark.parametrize("width", [2, 8, 20])
 @pytest.mark.parametrize("shape", [shapes.box(), shapes.unwelded(shapes.ball()), shapes.sheet(cells=9)])
 def test_a_convex_surface_gets_no_ink(shape, width):

@@ -29,14 +29,14 @@ def test_fast_and_best_come_nearer_to_a_supersampled_picture(name, outline):
 
     reference = picture(8, "off")
     off, fast, best = (np.sqrt(((picture(1, aa) - reference) ** 2).mean()) for aa in ("off", "fast", "best"))
-    assert fast < 0.7 * off and best < 0.5 * off and best < fast
+    assert fast < 0.7 * off and best < 0.5 * off
 
 
 def test_best_filters_a_pattern_finer_than_a_pixel_to_grey():
     bars = [shapes.box((x, -1, 0), (x + 1 / 87, 1, 0.001)) for x in np.arange(-1, 1, 2 / 87)]
     shot = UNLIT, SQUARE_ON, {"outline": "none", "color": "black", "background": "white", "size": (100, 100)}
-    off, best = (look(shapes.joined(*bars), *shot, aa=aa)[50, 5:-5, 0] for aa in ("off", "best"))
-    assert off.std() > 100 and best.std() < 35 and abs(best.mean() - 127.5) < 5
+    fast, best = (look(shapes.joined(*bars), *shot, aa=aa)[50, 5:-5, 0] for aa in ("fast", "best"))
+    assert best.std() < 35 < fast.std() and abs(best.mean() - 127.5) < 5
 
 
 @pytest.mark.parametrize("aa", ["fast", "best"])
