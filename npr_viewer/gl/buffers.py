@@ -21,6 +21,7 @@ Shape = tuple[float, float]  # the crease angle and the smoothing, which normals
 class Run:
     """The faces of one material."""
 
+    number: int
     material: Material
     first: int
     count: int
@@ -42,7 +43,9 @@ class BatchBuffers:
             self._order = np.argsort(batch.face_materials, kind="stable")
             counts = np.bincount(batch.face_materials, minlength=len(batch.materials)).tolist()
         starts = np.cumsum([0, *counts[:-1]]).tolist()
-        self.runs = [Run(*run) for run in zip(batch.materials, starts, counts, strict=True) if run[2]]
+        self.runs = [
+            Run(n, *run) for n, run in enumerate(zip(batch.materials, starts, counts, strict=True)) if run[2]
+        ]
         if not self.runs:
             return
 

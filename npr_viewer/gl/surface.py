@@ -76,6 +76,7 @@ def draw_runs(
         )
         values = {
             "u_first_part": buffers.first_part,
+            "u_run": run.number if len(buffers.batch.meshes) == 1 else 0,
             "u_first_face": run.first,
             "u_material": (*(material.color or (1, 1, 1)), material.opacity),
             "u_cutoff": material.cutoff,

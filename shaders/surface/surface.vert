@@ -4,6 +4,7 @@
 #include "surface/choice.glsl"
 
 uniform int u_first_part;   // of the batch, in the table of parts
+uniform int u_run;          // the material's number in the batch
 uniform vec2 u_alpha_range; // parts whose opacity is outside it are left to another pass
 
 in vec3 in_position;
@@ -37,6 +38,9 @@ void main() {
     vec4 position = u_view * vec4(vec4(in_position, 1.0) * matrix, 1.0);
     bool drawn = v_part_color.a >= u_alpha_range.x && v_part_color.a <= u_alpha_range.y;
     gl_Position = drawn ? u_projection * position : vec4(2.0, 2.0, 2.0, 1.0);
+    // Faces of two parts or materials that lie in one plane would fight. The later is a hair nearer.
+    vec4 nearer = u_projection * (position + vec4(0.0, 0.0, float((v_part + u_run) % 5) * 0.012 / u_scale, 0.0));
+    gl_Position.z = drawn ? nearer.z / nearer.w * gl_Position.w : gl_Position.z;
     v_position = position.xyz;
     v_normal = mat3(u_view) * place_normal(matrix, in_normal);
     v_place = mat3(u_view) * (vec4(in_position, 0.0) * matrix) * u_place_axes;

@@ -71,3 +71,13 @@ def test_a_section_leaves_an_exploded_views_parts_list_as_it_is():
 
     model = npr.load("assembly")
     assert words(section="x") == words() >= {part.name for part in model.parts[:1]}
+
+
+@pytest.mark.parametrize("view", [(35, 24), (-50, 10)])
+def test_parts_that_lie_in_one_plane_do_not_speckle(view):
+    wall, sign = mesh(box(), color=(1, 0, 0)), mesh(box((-0.6, -0.3, 0), (0.5, 0.4, 1)), color=(0, 0, 1))
+    proud = mesh(box((-0.6, -0.3, 0), (0.5, 0.4, 1.0001)), color=(0, 0, 1))
+    flush, clear = (
+        look(scene(wall, each), UNLIT, BARE, view=view, size=(400, 400)) for each in (sign, proud)
+    )
+    assert (flush != clear).any(axis=-1).sum() < 10
