@@ -82,12 +82,12 @@ def main(peer_python: Path) -> None:
         maker.join()
 
         def ours(models: str, pictures: str, count: int, *more: str) -> Cost:
-            options = "--size", f"{SIDE}x{SIDE}", "--up", "y", "-o", work / pictures / "{name}.png", *more
+            options = "--size", f"{SIDE}x{SIDE}", "--up", "y", "-o", f"{work / pictures}/{{name}}.png", *more
             return measure([NPR_VIEWER, "render", work / models, *options], work / pictures, count)
 
         def row(name: str, count: int, cost: Cost) -> None:
             rate = count / cost.seconds
-            cells = [f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{rate:.0f}"]
+            cells = [f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{rate:.1f}"]
             cells += f"{rate / (FEW / f3d.seconds):.1f}×", f"{cost.megabytes:.0f}"
             print(f"| {name} | {count:,} | {' | '.join(cells)} |", flush=True)
 
