@@ -8,12 +8,13 @@ from npr_viewer.drawing.classes import Kind, Segments
 from npr_viewer.drawing.forms import FLAT_WIDTH, drawn_creases, sculpted
 from npr_viewer.drawing.placing import kept, parts_of, place_normals, place_points
 from npr_viewer.drawing.sight import toward_eye
-from npr_viewer.scene.arrays import Array, dot
+from npr_viewer.scene.arrays import Array, dot, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 
 TIGHT = 0.12  # the greatest radius of a fillet that gets lines, on a mesh that is 1 to 2 long
+FOOT = 3e-4
 EDGE_ON = 1e-3  # a face with a smaller n·v is seen edge on
 
 
@@ -34,12 +35,15 @@ def batch_edges(batch: Batch, angle: float) -> Edges:
         differ[creases] = False
         seams = np.flatnonzero(differ)
     sets = creases, seams, _tangents(batch, angle)
-    left, right = np.hstack([surface.edges[:, np.concatenate(sets)], [surface.borders, surface.borders]])
-    kinds = np.repeat(
-        [Kind.RIDGE, Kind.SEAM, Kind.TANGENT, Kind.BORDER], [*map(len, sets), len(surface.borders)]
-    )
-    ends, faces = np.stack(surface.ends(left), axis=1), np.stack([left, right], axis=1) // 3
-    return Edges(surface.points[ends], surface.planes[faces, :3], kinds, batch.face_owners[faces[:, 0]])
+    single = np.append(surface.borders, surface.joints)
+    left, right = np.hstack([surface.edges[:, np.concatenate(sets)], [single, single]])
+    counts = [*map(len, sets), len(surface.borders), len(surface.joints)]
+    kinds = np.repeat([Kind.RIDGE, Kind.SEAM, Kind.TANGENT, Kind.BORDER, Kind.SEAM], counts)
+    ends, faces = surface.points[np.stack(surface.ends(left), axis=1)], np.stack([left, right], axis=1) // 3
+    # The line at the foot of a fin lies a little up the fin, so that it shows on that side alone.
+    fins = slice(len(ends) - len(surface.joints), None)
+    ends[fins] += FOOT * unit(np.cross(surface.planes[faces[fins, :1], :3], np.diff(ends[fins], axis=1)))
+    return Edges(ends, surface.planes[faces, :3], kinds, batch.face_owners[faces[:, 0]])
 
 
 def _tangents(batch: Batch, angle: float) -> Array:

@@ -17,7 +17,7 @@ from npr_viewer.drawing.isolines import isolines, lattice
 from npr_viewer.drawing.page import Fill, Layer
 from npr_viewer.drawing.placing import Skin, kept, place, place_rows
 from npr_viewer.drawing.sight import occluders, to_picture, toward_eye
-from npr_viewer.drawing.silhouettes import facet_silhouettes
+from npr_viewer.drawing.silhouettes import find_rims
 from npr_viewer.drawing.tones import Tones
 from npr_viewer.drawing.visibility import Occluders
 from npr_viewer.scene import ground
@@ -49,7 +49,7 @@ def flat_fills(staging: Staging) -> Layer | None:
     solids = occluders(camera, skin.points, skin.faces)
     found = [Segments(figure.edges.ends, 0), figure.intersections, *_tone_lines(skin, tones, camera)]
     for batch, own in shaded:
-        found.append(facet_silhouettes(batch, layout, camera, figure.angle))
+        found.append(find_rims(batch, layout, camera, figure.angle).silhouettes)
         parts = batch.parts[own.break_owners]
         edge, instance = np.nonzero(layout.opacity[parts] > 0)
         found.append(

@@ -5,37 +5,56 @@ import numpy as np
 from npr_viewer.drawing import spans
 from npr_viewer.drawing.classes import Kind
 from npr_viewer.drawing.curves import Curves
+from npr_viewer.drawing.sight import to_picture
+from npr_viewer.drawing.silhouettes import Rims
 from npr_viewer.drawing.visibility import Occluders
-from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.camera import Camera
 
 BESIDE = 0.9  # in pixels: how far to the side of a line the background is looked for
 CLOSE = 0.3  # and a surface that touches it
+ROW = 0.5  # the background is looked for along rows this far apart
 SHORTEST = 3.0  # a line keeps its class for at least this many pixels
 
 
-def class_outlines(lines: Curves, solids: Occluders, profiles: bool, contact: float) -> Curves:
-    """An outline with nothing beside it is a profile, and one with surfaces on both sides is a seam.
+def profiles(lines: Curves, rims: list[Rims], camera: Camera) -> tuple[Curves, Curves]:
+    """The stretches that have the background beside them, and the others."""
+    if len(lines) == 0:
+        return lines, lines
+    places = lines.pieces(1.5)
+    steps = Curves.of_segments(lines.columns(slice(2)).at(places), 0)
+    spots = np.concatenate([steps.beside(way * BESIDE).mean(axis=1) for way in (1, -1)])
+    bare = (_layers_at(spots, rims, camera) == 0).reshape(2, -1).any(axis=0)
+    profile = _steady(lines.distances(places[bare]), lines.extents)
+    return lines.trimmed(profile).classed(Kind.PROFILE), lines.trimmed(spans.without(lines.extents, profile))
 
-    Those surfaces are less than `contact` pixels behind it; 0 looks for none.
-    """
-    if len(lines) == 0 or not (profiles or contact):
-        return lines
-    hard = lines.kinds[lines.owners[lines.links]] != Kind.SMOOTH
-    far, near = np.flatnonzero(np.full(len(hard), profiles)), np.flatnonzero(hard & (contact > 0))
-    sets = [lines.beside(way * BESIDE)[far] * (1, 1, 0) + (0, 0, solids.far) for way in (1, -1)]
-    sets += [lines.beside(way * CLOSE)[near] + (0, 0, contact) for way in (1, -1)]
-    probes = Curves.of_segments(np.concatenate(sets), 0)
+
+def _layers_at(spots: Array, rims: list[Rims], camera: Camera) -> Array:
+    """How many layers of surface cover each pixel: the sum over the rims that its row has crossed."""
+    (left, top), (right, bottom) = bounds(spots) / ROW + [[-1], [1]]
+    ends = np.concatenate([to_picture(camera, each.segments.ends) for each in rims]) / ROW
+    (x0, y0), (x1, y1) = ends[..., :2].transpose(1, 2, 0)
+    first, last = np.ceil(np.clip([y0, y1], top, bottom)).astype(np.intp)
+    edge = np.arange(len(ends)).repeat(np.abs(last - first))
+    row = spans.ranges(np.minimum(first, last), np.abs(last - first))
+    x = x0[edge] + (x1 - x0)[edge] * (row - y0[edge]) / (y1 - y0)[edge]
+    keys = row * (right - left + 1) + x.clip(left, right)
+    order = np.argsort(keys)
+    changes = np.concatenate([each.layers for each in rims]) * np.sign(last - first)
+    asked = np.rint(spots[:, 1] / ROW) * (right - left + 1) + spots[:, 0] / ROW
+    return np.append(0, np.cumsum(changes[edge[order]]))[np.searchsorted(keys[order], asked)]
+
+
+def with_seams(lines: Curves, solids: Occluders, contact: float) -> Curves:
+    """An outline is a seam where it has surfaces on both sides, less than `contact` pixels behind it."""
+    sides = [lines.beside(way * CLOSE) + np.array([0, 0, contact]) for way in (1, -1)]
+    probes = Curves.of_segments(np.concatenate(sides), 0)
     clear = spans.without(probes.tips.astype(float), solids.hidden(probes))
     number = (clear[:, :1] // 2).astype(np.intp)
-    clear = lines.distances(clear - 2 * number + lines.links[np.concatenate([far, far, near, near])][number])
-
-    is_far = number[:, 0] < 2 * len(far)
-    profile = _steady(clear[is_far], lines.extents)
-    others = spans.without(lines.extents, profile)
-    tested = spans.common(others, lines.extents[(lines.kinds != Kind.SMOOTH) & (contact > 0)])
-    seam = _steady(spans.without(tested, clear[~is_far]), tested)
-    parts = lines.trimmed(profile).classed(Kind.PROFILE), lines.trimmed(seam).classed(Kind.SEAM)
-    return Curves.together([*parts, lines.trimmed(spans.without(others, seam))])
+    clear = lines.distances(clear - 2 * number + np.tile(lines.links, 2)[number])
+    seam = _steady(spans.without(lines.extents, clear), lines.extents)
+    others = spans.without(lines.extents, seam)
+    return Curves.together([lines.trimmed(seam).classed(Kind.SEAM), lines.trimmed(others)])
 
 
 def _steady(stretches: Array, whole: Array) -> Array:

@@ -1,5 +1,7 @@
 """Where a smooth surface turns away from the eye."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
@@ -40,8 +42,20 @@ def smooth_silhouettes(skin: Skin, camera: Camera) -> Segments:
     return Segments(ends[fine], Kind.SMOOTH, skin.owners[lines.faces[fine]], probes[fine])
 
 
-def facet_silhouettes(batch: Batch, layout: Layout, camera: Camera, angle: float) -> Segments:
-    """The edges, other than creases, at which the facets turn away. A facet seen edge on has its own."""
+@dataclass(frozen=True, eq=False)
+class Rims:
+    """Every edge of a batch at which the facets turn away or end. A facet seen edge on has its own."""
+
+    segments: Segments
+    blunt: Array  # which of them are neither creases nor borders
+    layers: Array  # how many more layers of solid surface are on an edge's left than on its right
+
+    @property
+    def silhouettes(self) -> Segments:
+        return self.segments.only(self.blunt)
+
+
+def find_rims(batch: Batch, layout: Layout, camera: Camera, angle: float) -> Rims:
     surface, eyes = batch.surface, local_eyes(batch, layout, camera.eye)
     sides = np.empty((len(surface.faces), eyes.shape[1]), np.int8)
     turns = np.empty((surface.edges.shape[1], eyes.shape[1]), bool)
@@ -61,14 +75,26 @@ def facet_silhouettes(batch: Batch, layout: Layout, camera: Camera, angle: float
 
     in_chunks(face, len(sides))
     in_chunks(compare, len(turns))
-    turns[drawn_creases(batch, angle)] = False
     edge, instance = np.divmod(np.flatnonzero(turns), eyes.shape[1])
-    parts = batch.parts[batch.face_owners[surface.edge_faces[0].take(edge)], instance]
-    edge, parts = edge[layout.opacity[parts] > 0], parts[layout.opacity[parts] > 0]
-    start, end = surface.points.take(surface.ends(surface.edges[0].take(edge)), axis=0)
-    left, right = surface.planes.take(surface.edge_faces.take(edge, axis=1), axis=0)[..., :3]
+    blunt = np.ones(len(turns), bool)
+    blunt[drawn_creases(batch, angle)] = False
+    borders, count = np.append(surface.borders, surface.joints).repeat(eyes.shape[1]), len(edge)
+    half_edges = np.hstack([surface.edges.take(edge, axis=1), [borders, borders]])
+    instance = np.append(instance, np.arange(len(borders)) % eyes.shape[1])
+    left, right = sides[half_edges // 3, instance]
+    layers = np.append((left - right)[:count], left[count:])
+    blunt = np.append(blunt[edge], np.zeros(len(borders), bool))
+
+    parts = batch.parts[batch.face_owners[half_edges[0] // 3], instance]
+    shown = layout.opacity[parts] > 0
+    half_edges, parts = half_edges[:, shown], parts[shown]
+    start, end = surface.points.take(surface.ends(half_edges[0]), axis=0)
+    left, right = surface.planes.take(half_edges // 3, axis=0)[..., :3]
     outside = start + (left + right) * np.sign(dot(np.cross(left, right), end - start))[:, None]
     start, end, outside = place_rows(layout, np.stack([start, end, outside]), parts)
     # Facets that are nearly edge on crowd the outline. A hair's breadth outside it, none of them counts.
     ends = np.stack([start, end], axis=1).astype(float)
-    return Segments(ends, Kind.FACETS, parts, ends + unit(outside - start)[:, None] * (HAIR / camera.scale))
+    probes = ends + unit(outside - start)[:, None] * (HAIR / camera.scale)
+    return Rims(
+        Segments(ends, Kind.FACETS, parts, probes), blunt[shown], layers[shown] * (layout.opacity[parts] == 1)
+    )

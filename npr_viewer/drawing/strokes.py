@@ -9,12 +9,12 @@ from npr_viewer.drawing.curves import Curves
 from npr_viewer.drawing.edges import class_edges
 from npr_viewer.drawing.figure import Figure, figure_of
 from npr_viewer.drawing.hand import overshoot, waver
-from npr_viewer.drawing.outlines import class_outlines, moved_outward
+from npr_viewer.drawing.outlines import moved_outward, profiles, with_seams
 from npr_viewer.drawing.overlaps import drawn_once
 from npr_viewer.drawing.page import Layer, Strokes
 from npr_viewer.drawing.shade import shade_lines
 from npr_viewer.drawing.sight import occluders
-from npr_viewer.drawing.silhouettes import facet_silhouettes, smooth_silhouettes
+from npr_viewer.drawing.silhouettes import Rims, find_rims, smooth_silhouettes
 from npr_viewer.drawing.suggestive import suggestive_contours
 from npr_viewer.drawing.visibility import Occluders
 from npr_viewer.scene.polylines import Polylines
@@ -35,7 +35,13 @@ def stroke_layers(staging: Staging) -> list[Layer]:
     if not pens:
         return []
     figure = figure_of(staging)
-    found = _marks(staging, pens) + _model_lines(staging, figure, pens)
+    outlined = set(pens) & {Kind.PROFILE, Kind.SILHOUETTE, Kind.BORDER, Kind.SEAM, Kind.HIDDEN}
+    rims = [
+        find_rims(batch, figure.layout, staging.camera, figure.angle)
+        for batch in figure.layout.batches
+        if outlined
+    ]
+    found = _marks(staging, pens) + _model_lines(staging, figure, rims, pens)
     if not found:
         return []
     solids = occluders(staging.camera, figure.skin.points, figure.solid)
@@ -44,7 +50,7 @@ def stroke_layers(staging: Staging) -> list[Layer]:
     if np.count_nonzero(staging.layout.opacity) > 1:
         radius = staging.camera.radius * staging.camera.scale
         seen = Curves.together([seen, tracing.dips(seen, hidden, solids, radius)])
-    curves = _seen_lines(seen, solids, staging, pens)
+    curves = _seen_lines(seen, solids, rims, staging, pens)
     if Kind.HIDDEN in pens:
         curves = Curves.together([curves, _hidden_lines(hidden, staging.line_width)])
     curves = _drawn_once(curves, pens, staging.line_width)
@@ -79,17 +85,18 @@ def _marks(staging: Staging, pens: Pens) -> list[Segments]:
     return found
 
 
-def _model_lines(staging: Staging, figure: Figure, pens: Pens) -> list[Segments]:
-    camera, layout, found = staging.camera, figure.layout, []
+def _model_lines(staging: Staging, figure: Figure, rims: list[Rims], pens: Pens) -> list[Segments]:
     if set(pens) <= MARKS or len(figure.skin.faces) == 0:
         return []
-    outlines = bool(set(pens) & {Kind.PROFILE, Kind.SILHOUETTE, Kind.BORDER, Kind.SEAM, Kind.HIDDEN})
+    camera = staging.camera
     edges = class_edges(figure.edges, camera)
-    wanted = np.isin(edges.kinds, [*pens, *OUTLINES * outlines])
-    found.append(edges if Kind.HIDDEN in pens else edges.only(wanted))
-    if outlines:
-        found.append(smooth_silhouettes(figure.skin, camera))
-        found += [facet_silhouettes(batch, layout, camera, figure.angle) for batch in layout.batches]
+    found = [
+        edges
+        if Kind.HIDDEN in pens
+        else edges.only(np.isin(edges.kinds, [*pens, *(OUTLINES if rims else ())]))
+    ]
+    if rims:
+        found += [smooth_silhouettes(figure.skin, camera), *(each.silhouettes for each in rims)]
     if Kind.INTERSECTION in pens:
         found.append(figure.intersections)
     if Kind.SUGGESTIVE in pens and len(figure.form.faces):
@@ -99,7 +106,9 @@ def _model_lines(staging: Staging, figure: Figure, pens: Pens) -> list[Segments]
     return found
 
 
-def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pens) -> Curves:
+def _seen_lines(
+    segments: Curves, solids: Occluders, rims: list[Rims], staging: Staging, pens: Pens
+) -> Curves:
     width, curves = staging.line_width, tracing.chained(segments)
     kinds = curves.kinds % GHOST
     sets = [
@@ -110,10 +119,18 @@ def _seen_lines(segments: Curves, solids: Occluders, staging: Staging, pens: Pen
     ]
     curves = simplify(Curves.together(sets), np.array([1, 1, 5]) * TOLERANCE / 2)
 
-    outline, hull = np.isin(curves.kinds, OUTLINES), staging.settings.outline.mode in ("hull", "normal")
-    contact = 2 * width if hull else 1.5 * (np.count_nonzero(staging.layout.opacity) > 1)
-    classed = class_outlines(curves.only(outline), solids, not hull and Kind.PROFILE in pens, contact)
-    curves = Curves.together([curves.only(~outline), classed]).columns(slice(2))
+    hull = staging.settings.outline.mode in ("hull", "normal")
+    if Kind.PROFILE in pens:
+        outline = np.isin(curves.kinds, OUTLINES)
+        curves = Curves.together(
+            [curves.only(~outline), *profiles(curves.only(outline), rims, staging.camera)]
+        )
+    if hull or np.count_nonzero(staging.layout.opacity) > 1:
+        hard = np.isin(curves.kinds, (Kind.SILHOUETTE, Kind.BORDER))
+        curves = Curves.together(
+            [curves.only(~hard), with_seams(curves.only(hard), solids, 2 * width if hull else 1.5)]
+        )
+    curves = curves.columns(slice(2))
 
     shortest = np.full(GHOST, width / 2)
     shortest[[Kind.SMOOTH, Kind.TANGENT]], shortest[list(MARKS)] = 5 * width, 0

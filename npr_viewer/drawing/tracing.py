@@ -62,12 +62,12 @@ def round_silhouettes(curves: Curves) -> Curves:
     curves = curves.columns(slice(2))
     smooth = curves.kinds % GHOST == Kind.SMOOTH
     fine = join(curves.only(smooth), 2.0, sharpest=0)
-    curves = Curves.together([fine.only(fine.lengths > 12), curves.only(~smooth)])
+    curves = simplify(Curves.together([fine.only(fine.lengths > 12), curves.only(~smooth)]), 0.1)
     curves = drawn_once(curves, np.full((2 * GHOST, 2 * GHOST), 1.0), np.full(2 * GHOST, 0.5), slant=0.7)
     curves = join(curves.classed(curves.kinds // GHOST * GHOST + Kind.SMOOTH), 3.5, sharpest=0)
-    curves = unkink(simplify(curves, 0.05), 3.0)
+    curves = unkink(curves, 3.0)
 
-    rough, soft = smoothed(curves, 1.5, 8)
+    rough, soft = smoothed(curves, 2.0, 5)
     shift = soft.points - rough.points
     points = rough.points + shift * (IRONING / np.maximum(np.hypot(*shift.T), IRONING))[:, None]
     return Curves(np.column_stack([points, np.zeros(len(points))]), rough.starts, rough.kinds)

@@ -90,6 +90,14 @@ def test_parts_that_meet_flush_have_one_seam():
     assert not near(joint[:2].mean(axis=0, keepdims=True), drawn["ridge"], 5).any()
 
 
+def test_a_fins_foot_shows_on_its_own_side_alone():
+    points = np.array([[x, y, z] for x, z in ((-2.0, 0), (0, 0), (2, 0), (0, 0.5)) for y in (-1, 1)])
+    quads = np.array([[0, 2, 3, 1], [2, 4, 5, 3], [2, 6, 7, 3]])
+    scene = scene_of(Part("tee", build_mesh(points, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))))
+    assert "seam" in strokes(staged(scene, view=(30, 0), ortho=True))
+    assert list(strokes(staged(scene, view=(210, 0), ortho=True))) == ["profile"]
+
+
 def test_materials_have_a_seam_on_a_flat():
     strip = np.array([[[x, y, 0.0] for x in (-1, 0, 1)] for y in (-1, 1)])
     materials = [Material((1, 0, 0)), Material((0, 1, 0))]
