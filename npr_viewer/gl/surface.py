@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import moderngl
-import numpy as np
 
 from npr_viewer.gl import custom, textures
 from npr_viewer.gl.buffers import BatchBuffers, Run
 from npr_viewer.gl.frame import Shot, Tile
-from npr_viewer.scene.camera import direction
-from npr_viewer.settings.models import FLAT_MODELS, MODELS
+from npr_viewer.gl.look import read_look
 
 FEW_FACES = 30_000  # up to here, sending the faces twice costs less than shading the hidden ones
 
@@ -54,10 +52,10 @@ def draw_runs(
 ) -> None:
     """`extra` holds defines, in capitals, and uniforms. `mask_all` treats blended alpha as a mask."""
     shot, settings = tile.shot, tile.shot.settings
-    defines, uniforms = shot.once(_look)
-    defines = defines | {name: value for name, value in extra.items() if name.isupper()}
-    uniforms = uniforms | extra
-    code = shot.once(_user_code) if shader == SHADED else ""
+    look = shot.once(read_look)
+    defines = look.defines | {name: value for name, value in extra.items() if name.isupper()}
+    uniforms = look.uniforms | extra
+    code = look.user_code if shader == SHADED else ""
     for buffers, run in draws:
         material, has = run.material, buffers.attributes
         texture = material.texture if "in_uv" in has else None
@@ -85,56 +83,8 @@ def draw_runs(
         if texture is not None:
             values["u_texture"] = shot.buffers.image(texture, material.alpha != "opaque")
             values["u_uv_scale"] = textures.uv_scale(texture)
-        if shot.once(_reads_planes):
+        if look.reads_planes:
             values["u_planes"] = buffers.planes
         if code:
             values |= custom.user_uniforms(settings.shader, code, program.defaults)
         buffers.draw(tile.use(program, **uniforms | values), run)
-
-
-def _user_code(shot: Shot) -> str:
-    """Read for each picture, so that a saved change shows at once."""
-    return custom.read_shader(shot.settings.shader.file) if shot.settings.shader.file else ""
-
-
-def _reads_planes(shot: Shot) -> bool:
-    return shot.settings.shading.model in FLAT_MODELS or bool(shot.settings.shader.file)
-
-
-def _look(shot: Shot) -> tuple[dict[str, int], dict[str, Any]]:
-    """The defines and uniforms that the settings give."""
-    settings, toon = shot.settings, shot.settings.toon
-    number = MODELS.index(settings.shading.model)
-    breaks, tones = toon.steps()
-    bands = 0 if toon.ramp else len(tones)
-    lights = [
-        (*(direction(*angles) if angles else (0, 0, 0)), strength)
-        for angles, strength in zip(settings.light.directions, settings.light.strengths(), strict=True)
-    ]
-    defines: dict[str, int] = {
-        "NORMAL_OUTLINE": settings.outline.mode == "normal",
-        "PLANES": shot.switchable or shot.once(_reads_planes),
-        "TINTED": shot.switchable or (settings.shading.saturation, settings.shading.wash) != (1, 0),
-        "EVEN_BANDS": not (toon.breaks or toon.tones),
-        "CUSTOM": bool(settings.shader.file),
-        "MATCAP": bool(settings.shader.matcap),
-    }
-    if not shot.switchable:
-        plain = toon.highlight == toon.rim == 0
-        defines |= {"SHADER": number, "LIGHT_COUNT": len(lights), "BAND_COUNT": bands, "PLAIN_TOON": plain}
-        defines["FIXED_LIGHTS"] = all(settings.light.directions)
-    unread = shot.parts  # for samplers that this model does not read
-    return defines, {
-        "u_shader": number,
-        "u_alpha_range": (1, 1),
-        "u_lights": np.array(lights),
-        "u_light_count": len(lights),
-        "u_band_count": bands,
-        "u_band_breaks": np.array(breaks),
-        "u_band_tones": np.array(tones),
-        "u_ramp": textures.ramp(shot.context, toon.ramp) if toon.ramp else unread,
-        "u_matcap": textures.matcap(shot.context, settings.shader.matcap)
-        if settings.shader.matcap
-        else unread,
-        "u_planes": unread,
-    }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import moderngl
 
@@ -56,7 +57,8 @@ class Targets:
 
         def mask(on: bool) -> None:
             others = [(True,) * 4] * (len(framebuffer.color_attachments) - 1)
-            framebuffer.color_mask = ((on,) * 4, *others) if others else (on,) * 4
+            masks: Any = ((on,) * 4, *others) if others else (on,) * 4
+            framebuffer.color_mask = masks
             framebuffer.use()  # only this hands the mask to the driver
 
         mask(first_color)

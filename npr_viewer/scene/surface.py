@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -216,7 +217,7 @@ def _fins_last(points: Array, faces: Array, threes: Array, free: Array) -> Array
 
 def _on_odd_edges(faces: Array, borders: Array, joints: Array) -> Array:
     """The faces on borders, and all those around a joint."""
-    suspect = np.zeros(len(faces), bool)
+    suspect: Any = np.zeros(len(faces), bool)
     if len(joints):
         suspect = np.isin(faces, faces.ravel()[joints], kind="table").any(axis=1)
     suspect[borders // 3] = True

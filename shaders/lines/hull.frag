@@ -67,13 +67,14 @@ void main() {
     vec2 across = at + round(outward * 1.3) * (outside ? -1.0 : 1.0);
     float beside = depth_at(across), bulge = 8.0 + 1.7 * sqrt(u_sphere.w * u_scale); // of a ball, in one sample
     bool crossed = !filling && (beside > parting) != outside && min(here, beside) > edge_depth - bulge;
-    if (crossed && past > 1.0) discard; // that sample is the next edge's
-    crossed = crossed && abs(side) < 0.5;
+    bool deferring = filling || (crossed && past > 1.0); // to another edge that crosses this sample
+    crossed = crossed && !deferring && abs(side) < 0.5;
     float surface = crossed ? 0.5 - side : 0.0;
     float ink = clamp(min(width + 0.5 - (past > 0.0001 ? away : side), width), 0.0, 1.0);
     ink = crossed ? min(ink, side + 0.5) : ink * clamp(clear / (LEAN + behind.y), 0.0, 1.0) * step(-0.1, side);
     ink *= smoothstep(0.05, 0.3, width / u_width); // a hair of a line would be a speck
     vec4 other = color_at(across), back = crossed && !outside ? other : own;
     vec4 color = back + surface * ((outside ? other : own) - back) + ink * u_outline_color.a * (ink_color - back);
-    lay(color, filling ? 0.3 * ink : ink);
+    bool sure = !deferring && (ink >= 1.0 || (crossed && outside)); // these outrank a mere part of a strip
+    lay(color, sure ? ink : 0.45 * ink);
 }

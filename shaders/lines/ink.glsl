@@ -8,9 +8,9 @@ vec4 color_at(vec2 at) {
     return texelFetch(u_color, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)), 0);
 }
 
-// Where pieces of a line overlap, the depth test keeps the one with the most ink.
-void lay(vec4 color, float ink) {
-    if (ink <= 0.0) discard;
+// Where pieces of a line overlap, the depth test keeps the one of highest rank, from 0 to 1.
+void lay(vec4 color, float rank) {
+    if (rank <= 0.0) discard;
     o_color = color;
-    gl_FragDepth = 1.0 - ink;
+    gl_FragDepth = 1.0 - rank;
 }

@@ -1,16 +1,10 @@
 // Whether a staircase crosses each block's top row, and its left column. Every second sample is enough.
 #include "post/contrast.glsl"
 
-uniform sampler2D u_depth;
-uniform float u_inked_jump;  // an outline will cover a jump in depth that is greater than this
 uniform bool u_flush_colors; // whether two colours can meet with no bend or jump between them
 out vec2 o_crossed;
 
 const float BEND = 0.5; // about 14 degrees: the change in the rise over two samples, where the surface faces the eye
-
-float depth_at(ivec2 at) {
-    return sample_depth(u_depth, clamp(at, ivec2(0), ivec2(u_tile_size) - 1));
-}
 
 // Whether a line of samples crosses a step that no other pass filters.
 bool crosses_stairs(ivec2 at, ivec2 stride) {

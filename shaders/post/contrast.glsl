@@ -1,11 +1,17 @@
 #include "lib/frame.glsl"
 
 uniform sampler2D u_color;
+uniform sampler2D u_depth;
+uniform float u_inked_jump; // the hull will cover, and filter, a jump in depth that is greater than this
 
 const float VISIBLE_STEP = 0.035;
 
 vec4 color_at(ivec2 at) {
     return texelFetch(u_color, clamp(at, ivec2(0), ivec2(u_tile_size) - 1), 0);
+}
+
+float depth_at(ivec2 at) {
+    return sample_depth(u_depth, clamp(at, ivec2(0), ivec2(u_tile_size) - 1));
 }
 
 float contrast(vec4 a, vec4 b) {

@@ -40,7 +40,7 @@ void main() {
         other = before;
     }
     float height = contrast(own, other);
-    bool stepped = height >= VISIBLE_STEP;
+    bool stepped = height >= VISIBLE_STEP && abs(depth_at(at + across) - depth_at(at)) < u_inked_jump;
     // Without a step, ask for an impossible match: both searches then end at once.
     vec4 sought = stepped ? own : vec4(-9.0), beside = stepped ? other : vec4(-9.0);
     vec2 one = find_end(at, along, across, sought, beside), two = find_end(at, -along, across, sought, beside);
