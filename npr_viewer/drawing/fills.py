@@ -29,6 +29,7 @@ from npr_viewer.scene.staging import Staging
 from npr_viewer.scene.surface import following
 
 MOST_COLORS = 2048
+SMALLEST = 8  # in pixels: on a model of a smaller radius, the lines all run together
 SAMPLES = 10_000  # places at which the fills are compared with the surfaces
 SCATTER = (0.7548776662, 0.5698402910)  # steps that cover a square evenly (Roberts's R2 sequence)
 WRONG = 0.01  # the share of those that may differ, as where a surface cuts through itself
@@ -37,7 +38,7 @@ WRONG = 0.01  # the share of those that may differ, as where a surface cuts thro
 def flat_fills(staging: Staging) -> Layer | None:
     """None where the look cannot be shown in flat tones."""
     tones = Tones(staging)
-    if not (tones.flat and _plain(staging)):
+    if not (tones.flat and _plain(staging)) or staging.camera.radius * staging.camera.scale < SMALLEST:
         return None
     from npr_viewer.drawing.regions import Regions
 

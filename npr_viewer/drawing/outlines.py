@@ -17,13 +17,13 @@ ROW = 0.5  # the background is looked for along rows this far apart
 SHORTEST = 3.0  # a line keeps its class for at least this many pixels
 
 
-def profiles(lines: Curves, rims: list[Rims], camera: Camera) -> tuple[Curves, Curves]:
+def profiles(lines: Curves, rims: list[Rims], camera: Camera, leeway: float) -> tuple[Curves, Curves]:
     """The stretches that have the background beside them, and the others."""
     if len(lines) == 0:
         return lines, lines
-    places = lines.pieces(1.5)
+    places = lines.pieces(1.5 * leeway)
     steps = Curves.of_segments(lines.columns(slice(2)).at(places), 0)
-    spots = np.concatenate([steps.beside(way * BESIDE).mean(axis=1) for way in (1, -1)])
+    spots = np.concatenate([steps.beside(way * BESIDE * leeway).mean(axis=1) for way in (1, -1)])
     bare = (_layers_at(spots, rims, camera) == 0).reshape(2, -1).any(axis=0)
     profile = _steady(lines.distances(places[bare]), lines.extents)
     return lines.trimmed(profile).classed(Kind.PROFILE), lines.trimmed(spans.without(lines.extents, profile))
@@ -76,7 +76,7 @@ def moved_outward(lines: Curves, solids: Occluders, distance: float) -> Curves:
     )  # to end under the next hull
     if len(lines) == 0:
         return lines
-    spots = np.concatenate([lines.beside(way * BESIDE).mean(axis=1) for way in (1, -1)])
+    spots = np.concatenate([lines.beside(way * max(BESIDE, distance / 2)).mean(axis=1) for way in (1, -1)])
     right, left = solids.nearest(spots)[1].reshape(2, -1)
     votes = np.diff(lines.along)[lines.links] * ((right > left) * 1 - (right < left))
     way = np.sign(np.bincount(lines.owners[lines.links], votes))[lines.owners]

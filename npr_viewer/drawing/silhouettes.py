@@ -21,7 +21,7 @@ HAIR = 0.015  # in pixels
 COARSE = 0.5  # in pixels: where the facets stray further from the smooth curve, their outline is drawn
 
 
-def smooth_silhouettes(skin: Skin, camera: Camera) -> Segments:
+def smooth_silhouettes(skin: Skin, camera: Camera, leeway: float) -> Segments:
     """Where the interpolated n·v is zero (Hertzmann and Zorin 2000).
 
     That curve runs across the facets, a little inside their outline. So each of its points moves out
@@ -38,7 +38,7 @@ def smooth_silhouettes(skin: Skin, camera: Camera) -> Segments:
     sag = np.abs(dot(skin.normals[lines.above] - skin.normals[lines.below], above - below)) / 8
     ends = ends + outward * lift[..., None]
     probes = ends + outward * (sag + CLEARANCE / camera.scale)[..., None]
-    fine = np.maximum(lift, sag).max(axis=1, initial=0) * camera.scale < COARSE
+    fine = np.maximum(lift, sag).max(axis=1, initial=0) * camera.scale < COARSE * leeway
     return Segments(ends[fine], Kind.SMOOTH, skin.owners[lines.faces[fine]], probes[fine])
 
 

@@ -52,7 +52,7 @@ def stroke_layers(staging: Staging) -> list[Layer]:
         seen = Curves.together([seen, tracing.dips(seen, hidden, solids, radius)])
     curves = _seen_lines(seen, solids, rims, staging, pens)
     if Kind.HIDDEN in pens:
-        curves = Curves.together([curves, _hidden_lines(hidden, staging.line_width)])
+        curves = Curves.together([curves, _hidden_lines(hidden, staging.line_width, _leeway(staging))])
     curves = _drawn_once(curves, pens, staging.line_width)
     if staging.settings.outline.mode == "hull":
         outline = curves.kinds == Kind.SILHOUETTE
@@ -76,6 +76,11 @@ def _pens(staging: Staging) -> Pens:
     return {kind: pen for kind, pen in pens.items() if kind in wanted and pen.weight * staging.line_width > 0}
 
 
+def _leeway(staging: Staging) -> float:
+    """Multiplies the tolerances of silhouettes, so that a poster's are as smooth as its preview's."""
+    return max(1, min(staging.line_width / 4, min(staging.camera.size) / 1000))
+
+
 def _marks(staging: Staging, pens: Pens) -> list[Segments]:
     found = []
     for name, lines in staging.marks.items():
@@ -96,7 +101,10 @@ def _model_lines(staging: Staging, figure: Figure, rims: list[Rims], pens: Pens)
         else edges.only(np.isin(edges.kinds, [*pens, *(OUTLINES if rims else ())]))
     ]
     if rims:
-        found += [smooth_silhouettes(figure.skin, camera), *(each.silhouettes for each in rims)]
+        found += [
+            smooth_silhouettes(figure.skin, camera, _leeway(staging)),
+            *(each.silhouettes for each in rims),
+        ]
     if Kind.INTERSECTION in pens:
         found.append(figure.intersections)
     if Kind.SUGGESTIVE in pens and len(figure.form.faces):
@@ -113,7 +121,7 @@ def _seen_lines(
     kinds = curves.kinds % GHOST
     sets = [
         curves.only(~np.isin(kinds, (*tracing.ROUND, Kind.SUGGESTIVE, Kind.SHADE))),
-        tracing.round_silhouettes(curves.only(np.isin(kinds, tracing.ROUND))),
+        tracing.round_silhouettes(curves.only(np.isin(kinds, tracing.ROUND)), _leeway(staging)),
         fading.suggestive_strokes(curves.only(kinds == Kind.SUGGESTIVE), width),
         fading.shade_strokes(curves.only(kinds == Kind.SHADE), width),
     ]
@@ -123,7 +131,7 @@ def _seen_lines(
     if Kind.PROFILE in pens:
         outline = np.isin(curves.kinds, OUTLINES)
         curves = Curves.together(
-            [curves.only(~outline), *profiles(curves.only(outline), rims, staging.camera)]
+            [curves.only(~outline), *profiles(curves.only(outline), rims, staging.camera, _leeway(staging))]
         )
     if hull or np.count_nonzero(staging.layout.opacity) > 1:
         hard = np.isin(curves.kinds, (Kind.SILHOUETTE, Kind.BORDER))
@@ -140,10 +148,11 @@ def _seen_lines(
     return curves.classed(np.where(plain, curves.kinds - kinds + Kind.SILHOUETTE, curves.kinds))
 
 
-def _hidden_lines(segments: Curves, width: float) -> Curves:
+def _hidden_lines(segments: Curves, width: float, leeway: float) -> Curves:
     """Edges and silhouettes. Marks, shading and ghosts have no hidden lines."""
     edges = tracing.chained(segments.only(segments.kinds <= Kind.RIDGE).classed(Kind.HIDDEN))
-    rounds = tracing.round_silhouettes(tracing.chained(segments.only(np.isin(segments.kinds, tracing.ROUND))))
+    rounds = tracing.chained(segments.only(np.isin(segments.kinds, tracing.ROUND)))
+    rounds = tracing.round_silhouettes(rounds, leeway)
     curves = simplify(Curves.together([edges, rounds]).columns(slice(2)), TOLERANCE / 2)
     return tracing.without_stubble(
         curves, np.where(np.arange(GHOST) == Kind.SMOOTH, 6 * width, width)

@@ -1,5 +1,7 @@
 """From segments on the stage to chains in the picture, sorted into what is seen and what is hidden."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from npr_viewer.drawing import spans
@@ -57,9 +59,9 @@ def chained(segments: Curves) -> Curves:
     return curves.only(curves.lengths > 0.3)
 
 
-def round_silhouettes(curves: Curves) -> Curves:
+def round_silhouettes(curves: Curves, leeway: float) -> Curves:
     """The smooth curves, and the facets' outline wherever those leave a gap, as lines of the class SMOOTH."""
-    curves = curves.columns(slice(2))
+    curves = replace(curves, points=curves.points[:, :2] / leeway)
     smooth = curves.kinds % GHOST == Kind.SMOOTH
     fine = join(curves.only(smooth), 2.0, sharpest=0)
     curves = simplify(Curves.together([fine.only(fine.lengths > 12), curves.only(~smooth)]), 0.1)
@@ -70,7 +72,7 @@ def round_silhouettes(curves: Curves) -> Curves:
     rough, soft = smoothed(curves, 2.0, 5)
     shift = soft.points - rough.points
     points = rough.points + shift * (IRONING / np.maximum(np.hypot(*shift.T), IRONING))[:, None]
-    return Curves(np.column_stack([points, np.zeros(len(points))]), rough.starts, rough.kinds)
+    return Curves(np.column_stack([points * leeway, np.zeros(len(points))]), rough.starts, rough.kinds)
 
 
 def without_stubble(curves: Curves, shortest: Array) -> Curves:

@@ -17,6 +17,7 @@ from npr_viewer.scene.arrays import CHUNK, Array, bounds, in_chunks
 
 ROUND = 6000  # triangles that are tried before the grid is first thinned out
 LEVELS = 30_000  # depths are compared roughly first, as 16-bit integers
+SMALLEST = 0.004  # in pixels: the least size of a cell
 MOST_TRIALS = 200_000_000  # of a piece against a triangle, and 200 more for each triangle
 MOST_CELLS = 700  # along the grid's longer side
 
@@ -36,7 +37,11 @@ class Occluders:
         if len(curves) == 0 or len(self.faces) == 0:
             return spans.NONE
         # Pieces about as long as a triangle is wide cost the least.
-        length = 0.36 * max(np.ptp(bounds(curves.points[:, :2]), axis=0).mean(), 10) / len(self.faces) ** 0.37
+        length = (
+            0.36
+            * max(np.ptp(bounds(curves.points[:, :2]), axis=0).mean(), SMALLEST)
+            / len(self.faces) ** 0.37
+        )
         length = max(length, curves.lengths.sum() / MOST_PIECES)
         places = curves.pieces(length)
         if len(places) == 0:
@@ -92,11 +97,11 @@ class _Grid:
     """Pieces of line, (n, 2, 3) and no longer than `length`, by the cell that each one's middle is in."""
 
     def __init__(self, pieces: Array, length: float, occluders: Occluders) -> None:
-        self.occluders, self.reach = occluders, length / 2 + 0.01
+        self.occluders, self.reach = occluders, length / 2 + SMALLEST
         self.budget = MOST_TRIALS + 200 * len(occluders.faces)
         middles = (pieces[:, 0, :2] + pieces[:, 1, :2]) / 2
         self.corner, high = bounds(middles)
-        self.cell = max(length, float((high - self.corner).max()) / MOST_CELLS, 1.0)
+        self.cell = max(length, float((high - self.corner).max()) / MOST_CELLS, SMALLEST)
         self.shape = ((high - self.corner) / self.cell).astype(np.intp) + 1  # columns and rows
         self.swell = 1e-6 * max(float(self.shape.max()) * self.cell, 1e3)  # closes cracks between triangles
         column, row = ((middles - self.corner) / self.cell).astype(np.intp).T
