@@ -7,12 +7,13 @@ import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
 from npr_viewer.drawing.edges import Edges, place_edges
-from npr_viewer.drawing.forms import GRAIN, form, sculpted, slopes
+from npr_viewer.drawing.forms import GRAIN, folds, form, sculpted, slopes
 from npr_viewer.drawing.intersections import intersections
 from npr_viewer.drawing.masks import carved
 from npr_viewer.drawing.placing import Skin, batch_skin, kept, place
 from npr_viewer.drawing.sight import toward_eye
 from npr_viewer.scene.arrays import Array, dot
+from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
@@ -48,11 +49,13 @@ class Figure:
 
     @cached_property
     def machined(self) -> Skin:
-        """The skin, less the sculpted parts."""
-        keep = np.ones(len(self.layout.opacity), bool)
+        """The skin, less the sculpted parts and the flats across which normals are smeared."""
+        columns = [np.zeros(0, bool)]
         for batch in self.layout.batches:
-            keep[batch.parts] = ~sculpted(batch, self.angle)[:, None]
-        skin, rows = self.skin, keep[self.skin.owners]
+            shown = self._shown(batch)
+            keep = ~sculpted(batch, self.angle)[batch.face_owners] & ~folds(batch, self.angle)[1]
+            columns.append(np.broadcast_to(keep, shown.shape)[shown])
+        skin, rows = self.skin, np.concatenate(columns)
         return replace(skin, faces=skin.faces[rows], owners=skin.owners[rows], tags=skin.tags[rows])
 
     @cached_property
@@ -84,11 +87,15 @@ class Figure:
         one, other = skin.owners[faces].T
         return Segments(ends, Kind.INTERSECTION, np.where(opacity[one] < opacity[other], one, other))
 
+    def _shown(self, batch: Batch) -> Array:
+        """(instances, faces): which of a batch's faces are in the skin."""
+        return (self.layout.opacity[batch.parts.T] > 0).take(batch.face_owners, axis=1)
+
     def _pieces(self) -> Array:
         """For each of the skin's faces, a number that it shares with those that edges join it to."""
         columns, start = [], 0
         for batch in self.layout.batches:
-            shown = (self.layout.opacity[batch.parts.T] > 0).take(batch.face_owners, axis=1)
+            shown = self._shown(batch)
             pieces = batch.surface.pieces + np.arange(start, start + shown.size, shown.shape[1])[:, None]
             columns.append(pieces[shown])
             start += shown.size

@@ -3,13 +3,24 @@
 import numpy as np
 
 from npr_viewer.drawing.placing import Skin, kept
-from npr_viewer.scene.arrays import MIXER, Array, components, dot, first_equal, gather, renumber, unit
+from npr_viewer.scene.arrays import (
+    MIXER,
+    Array,
+    components,
+    dot,
+    first_equal,
+    gather,
+    pair_keys,
+    renumber,
+    unit,
+)
 from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.creases import COPLANAR
 
 FLAT_WIDTH, FLAT_SHARE = 0.04, 0.2  # a machined mesh has this share of its area in flats this wide...
 SLENDER, SLENDER_SHARE = 24, 0.4  # ...or this share in triangles a dozen times as long as they are wide...
 CREASE_LENGTH = 3.0  # ...or creases this many times as long as the root of its area
-SMOOTHED = np.cos(np.radians(80))  # a file's smooth normals cannot round off a sharper edge
+FOLD = np.radians(8)  # the least bend between two flats that is drawn
 SCRATCH = 0.25  # on a sculpted mesh, creases with loose ends that reach less far than this are noise
 GRAIN = 1 / 150  # of the root of a mesh's area: detail finer than this is averaged away
 BLURS = 4  # how many times normals are averaged with their neighbours, on a mesh as fine as the grain
@@ -34,28 +45,43 @@ def _creases(batch: Batch, angle: float) -> tuple[Array, Array]:
     rounded &= _by_mesh(batch, slice(None), surface.areas * slender) < SLENDER_SHARE * area
 
     edges = np.flatnonzero(creases.sharp)
-    left, right = surface.edges[:, edges]
-    if batch.meshes[0].normals is not None:
-        given = np.concatenate([mesh.normals for mesh in batch.meshes])
-        across = 3 * (right // 3) + (right + 1) % 3  # the corner at which `left` starts, in the other face
-        one, other = unit(given[surface.corners.ravel()[np.stack([left, across])]])
-        smoothed = (dot(one, other) > 0.9999) & (surface.cosines[edges] > SMOOTHED)
-        real = ~(smoothed & rounded[batch.face_owners[left // 3]])
-        edges, left = edges[real], left[real]
-
+    left = surface.edges[0, edges]
     sculpted = rounded & (_by_mesh(batch, left // 3, surface.lengths(left)) < CREASE_LENGTH * np.sqrt(area))
     noise = _scratches(surface.points, *surface.ends(left)) & sculpted[batch.face_owners[left // 3]]
-    return edges[~noise], sculpted
+    return np.append(edges[~noise], folds(batch, angle)[0]), sculpted
 
 
 def drawn_creases(batch: Batch, angle: float) -> Array:
-    """Indices into `Surface.edges`: the sharp ones, less those that the file smooths and a scan's noise."""
+    """Indices into `Surface.edges`: folds, and the sharp edges that are not a scan's noise."""
     return _creases(batch, angle)[0]
 
 
 def sculpted(batch: Batch, angle: float) -> Array:
     """For each mesh, whether it has few flats and few creases, as a scan or a character has."""
     return _creases(batch, angle)[1]
+
+
+@kept
+def folds(batch: Batch, angle: float) -> tuple[Array, Array]:
+    """The blunt edges between wide flats that are not facets of a curve, and a mask of those flats' faces.
+
+    A facet bends about as much on its other side. These flats do nearly all their blunt bending here.
+    """
+    surface, creases, count = batch.surface, batch.creases(angle), len(batch.surface.faces)
+    if creases.flat_widths is None or angle >= 90:
+        return np.zeros(0, np.intp), np.zeros(count, bool)
+    wide = (creases.flat_widths > FLAT_WIDTH).take(surface.edge_faces)
+    level = surface.cosines > COPLANAR
+    region = components(count, *surface.edge_faces[:, level & wide[0]])
+    edges = np.flatnonzero(~level & ~creases.sharp & wide.any(axis=0))
+    sides, bend = (
+        np.sort(region[surface.edge_faces[:, edges]], axis=0),
+        np.arccos(surface.cosines[edges].clip(-1, 1)),
+    )
+    bending, pair = bend * surface.lengths(surface.edges[0, edges]), first_equal(pair_keys(*sides))
+    total = np.bincount(sides.ravel(), np.tile(bending, 2), count)[sides].max(axis=0, initial=0)
+    alone = (np.bincount(pair, bending)[pair] > 0.7 * total) & (bend > FOLD) & wide[:, edges].all(axis=0)
+    return edges[alone], (np.bincount(sides[:, alone].ravel(), minlength=count) > 0)[region]
 
 
 def _scratches(points: Array, start: Array, end: Array) -> Array:

@@ -22,7 +22,7 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array, slant: float = 0.3) 
     if len(curves) == 0:
         return curves
     curves = curves.only(np.lexsort((-curves.lengths, curves.kinds)))
-    total = curves.lengths.sum()
+    total = max(curves.lengths.sum(), 1)
     length = max(float(np.clip(4e5 / total, 4, 16)), total / MOST_PIECES)
     places = curves.pieces(length)
     ends, kinds = curves.at(places), curves.kinds[curves.owners[places[:, 0].astype(np.intp)]]

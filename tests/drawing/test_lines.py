@@ -168,6 +168,13 @@ def test_a_tight_fillet_has_a_line_where_it_leaves_a_flat():
     assert "tangent" not in strokes(staged(cylinder(), **ISO))
 
 
+def test_a_blunt_fold_between_flats_is_a_line_and_a_coarse_curves_facets_are_not():
+    roof = sheet(np.array([[[-1.0, y, 0], [0, y, 0.15], [1, y, 0]] for y in (-0.1, 0.1)]))
+    staging = staged(scene_of(Part("roof", roof)), "patent", light=(-60, 0), **FRONT)
+    assert {name: len(lines) for name, lines in strokes(staging).items()} == {"ridge": 1, "profile": 1}
+    assert list(strokes(staged(cylinder(16), **FRONT))) == ["profile"]
+
+
 def test_a_bump_gets_a_suggestive_contour_behind_it_and_a_machined_part_gets_none():
     x, z = np.meshgrid(*[np.linspace(-1, 1, 70)] * 2)
     bump = sheet(np.dstack([x, 0.18 * np.exp(-(x * x + z * z) / 0.03) - 0.1 * (x * x + z * z), z]))

@@ -57,7 +57,7 @@ def agreement(staging):
     camera, (triangles, parts) = staging.camera, triangles_of(staging)
     ends, bend, outline = edges_of(triangles, parts, camera)
     # A blunt edge between two flats may be drawn. One that is sharper than 60° must be.
-    may, must = outline | (bend > 20), outline | (bend > 60)
+    may, must = outline | (bend > 8), outline | (bend > 60)
     sizes = np.linalg.norm(np.diff(camera.project(ends)[..., :2], axis=1), axis=2)[:, 0] * may
     counts = np.ceil(sizes).astype(int)
     edge = np.arange(len(ends)).repeat(counts)
