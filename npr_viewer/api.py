@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from npr_viewer.errors import SettingsError
 from npr_viewer.export.picture import Picture
 from npr_viewer.gl import context
 from npr_viewer.library import prepare
@@ -64,4 +65,6 @@ def show(model: Any = "teapot", style: Style = DEFAULT_STYLE, *, set: Changes = 
 
 def _changes(others: Changes, options: Mapping[str, Any]) -> dict[str, Any]:
     """An option that is None is one that was not given."""
+    if not isinstance(others, Mapping | None):
+        raise SettingsError(f'set cannot be {others!r}: expected a dict, such as {{"toon.bands": 3}}')
     return {name: value for name, value in options.items() if value is not None} | flatten(others or {})

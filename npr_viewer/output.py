@@ -8,7 +8,7 @@ from npr_viewer.gl import context
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
-from npr_viewer.settings.tree import Settings
+from npr_viewer.settings.tree import DEFAULTS, Settings
 from npr_viewer.stage import stage
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ def _page(scene: Scene, settings: Settings) -> "Page":
     if _on_paper(settings):
         from npr_viewer.drawing.sheet import paper_page
 
-        return paper_page(scene, settings, stage, _layers, note_layers)
+        smooth = replace(settings, paper=DEFAULTS.paper)  # a texture would cover only the views
+        return paper_page(scene, smooth, stage, _layers, note_layers)
     staging = stage(scene, settings)
     layers = (grid_layer(staging.camera.size, settings), *_layers(staging), *note_layers(staging))
     return Page(staging.camera.size, layers, settings.background.color, title=scene.name)

@@ -47,7 +47,7 @@ def _showing(layout: Layout, hide: tuple[int, ...], ghost: tuple[int, ...]) -> L
         opacity = np.ones(len(layout.opacity))
         if max(hide + ghost) >= len(opacity):
             raise SettingsError(
-                f"there is no part {max(hide + ghost)} to hide: the last is {len(opacity) - 1}"
+                f"there is no part {max(hide + ghost)} to hide or ghost: the last is {len(opacity) - 1}"
             )
         opacity[list(ghost)], opacity[list(hide)] = GHOST, 0
         _shown[layout] = (hide, ghost), layout.showing(opacity)

@@ -96,7 +96,7 @@ def cluster_crew(address: str) -> Iterator[Crew]:
     try:
         from distributed import Client
     except ImportError:
-        raise NprError('--scheduler needs an extra: pip install "npr-viewer[cluster]"') from None
+        raise NprError("--scheduler needs the extra [cluster]: pip install distributed") from None
 
     with ExitStack() as stack:
         logging.disable()  # Dask's tracebacks repeat what is reported

@@ -29,6 +29,7 @@ def run() -> NoReturn:
 def main(words: Sequence[str]) -> int:
     """The exit status: 1 for a failure, 2 for a mistake in the command, 130 after Ctrl-C."""
     with warnings.catch_warnings():
+        warnings.simplefilter("ignore", SyntaxWarning)  # pyrr's, where it was installed uncompiled
         warnings.showwarning = lambda message, *_, **__: report(f"warning: {message}")
         try:
             status = _dispatch(words)

@@ -19,16 +19,20 @@ Trace = Callable[[Staging], Layer]  # gives hatching or stipple as paths
 def view_layers(staging: Staging, render: Render, trace: Trace | None = None) -> list[Layer]:
     """Surfaces, marks, then lines. `render` is called only for what flat fills cannot show."""
     settings = staging.settings
-    layers = _flat_layers(staging)
+    painted_outline = settings.outline.mode == "normal"  # it is shading, and has no path
+    layers = None if painted_outline else _flat_layers(staging)
+    no_outline = changed(settings, {"outline": "none"})
     if layers is None:
-        bare = {"outline": "none", "hidden": "off", "tone.marks": "none", "background.grid": 0}
+        bare = {"hidden": "off", "tone.marks": "none", "background.grid": 0}
         if not (settings.paper.shows or settings.wash.wet):  # those need the paper's colour under them
             bare["background"] = "transparent"
-        pixels = render(replace(staging, settings=changed(settings, bare), marks={}))
+        pixels = render(
+            replace(staging, settings=changed(settings if painted_outline else no_outline, bare), marks={})
+        )
         layers = [Layer("shading", (Raster(pixels, 0, 0, *staging.camera.size),))]
     if trace and settings.tone.marks != "none":
         layers.append(trace(staging))
-    return layers + stroke_layers(staging)
+    return layers + stroke_layers(replace(staging, settings=no_outline) if painted_outline else staging)
 
 
 def _flat_layers(staging: Staging) -> list[Layer] | None:

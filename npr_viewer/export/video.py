@@ -110,7 +110,7 @@ def _write_mp4(film: Film, path: Path) -> None:
     try:
         import av
     except ImportError as error:
-        raise OutputError(f'{path}: MP4 needs an extra: pip install "npr-viewer[video]"') from error
+        raise OutputError(f"{path}: MP4 needs the extra [video]: pip install av") from error
 
     padding = (0, film.size[1] % 2), (0, film.size[0] % 2), (0, 0)
     with whole_path(path) as partial:

@@ -16,7 +16,8 @@ def draw_backdrop(tile: Tile) -> None:
     paper = _premultiplied(settings.background.color)
     tile.targets.draw_into("surface", depth="surface").clear(*paper)
     if "places" in tile.records():
-        tile.targets.draw_into("facts", "places").clear(0.5, 0.5, 1, 0)
+        tile.targets.draw_into("facts").clear(0.5, 0.5, 1, 0)
+        tile.targets.draw_into("places").clear()
     kind = ground.shadow_kind(tile.shot.staging)
     if kind == "cast":
         _draw_cast_shadow(tile, paper)

@@ -4,10 +4,9 @@ Layers are taken from the nearest back, so the picture does not depend on the tr
 """
 
 import moderngl
-import numpy as np
 
 from npr_viewer.gl.frame import Shot, Tile
-from npr_viewer.gl.surface import Draw, all_draws, draw_runs, is_glass
+from npr_viewer.gl.surface import Draw, all_draws, draw_runs, is_glass, least_alpha
 
 MOST_LAYERS = 16
 
@@ -19,14 +18,13 @@ def draw_glass(tile: Tile) -> None:
         _peel(tile, glass, ghosts)
     if glass:  # later passes take glass that is more there than not for a solid surface
         with targets.painting(targets.draw_into("surface", *tile.records(), depth="surface"), False):
-            draw_runs(tile, glass, mask_all=True, **shot.record_defines)
+            solid = (0.999 * shot.once(least_alpha), 1)  # but not a ghost
+            draw_runs(tile, glass, mask_all=True, u_alpha_range=solid, **shot.record_defines)
 
 
 def glass_draws(shot: Shot) -> tuple[list[Draw], list[Draw]]:
     """The runs that are glass in every part, and those that are glass only in parts that are ghosts."""
-    alphas = np.array(shot.staging.palette)[:, 3]
-    opacity = shot.layout.opacity * np.resize(alphas, len(shot.layout.opacity))
-    ghost = (opacity > 0) & (opacity < 1)
+    ghost = (shot.layout.opacity > 0) & (shot.layout.opacity < 1)
     haunted = {buffers for buffers in shot.buffers.batches if ghost[buffers.batch.parts].any()}
     glass = [draw for draw in all_draws(shot) if is_glass(shot, draw[1])]
     return glass, [draw for draw in all_draws(shot) if draw[0] in haunted and not is_glass(shot, draw[1])]

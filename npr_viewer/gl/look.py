@@ -35,6 +35,7 @@ def read_look(shot: Shot) -> Look:
         "PLANES": shot.switchable or reads_planes,
         "TINTED": shot.switchable or (settings.shading.saturation, settings.shading.wash) != (1, 0),
         "EVEN_BANDS": not (toon.breaks or toon.tones),
+        "WET": settings.wash.wet,
         "CUSTOM": bool(shader.file),
         "MATCAP": bool(shader.matcap),
     }

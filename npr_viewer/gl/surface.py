@@ -38,9 +38,13 @@ def all_draws(shot: Shot) -> list[Draw]:
     return [(buffers, run) for buffers in shot.buffers.batches for run in buffers.runs]
 
 
+def least_alpha(shot: Shot) -> float:
+    return min(color[3] for color in shot.staging.palette)
+
+
 def is_glass(shot: Shot, run: Run) -> bool:
     """Whether what is behind these faces shows through them, whichever part they are in."""
-    return run.material.alpha == "blend" or shot.settings.shading.opacity < 1
+    return run.material.alpha == "blend" or min(shot.settings.shading.opacity, shot.once(least_alpha)) < 1
 
 
 def draw_runs(

@@ -12,11 +12,13 @@ from functools import cached_property
 import numpy as np
 from pyrr import matrix44
 
+from npr_viewer.errors import SettingsError
 from npr_viewer.scene.arrays import Array, bounds, in_chunks
 from npr_viewer.scene.layout import Layout
 from npr_viewer.settings.tree import Settings
 
 Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # turns a Y-up vector into its Z-up twin
+FARTHEST = 100_000
 DEPTH_REACH = 2.0  # the near and far planes, in radii from the centre: room for a ground shadow
 
 
@@ -120,6 +122,8 @@ def frame(layout: Layout, settings: Settings, up: str) -> Camera:
         target = layout.centre + (low + high) / 2 @ camera.axes[:2]
     else:
         target = (layout.from_file @ (*shot.target, 1))[:3]
+        if not np.abs(target - layout.centre).max() < FARTHEST * layout.radius:
+            raise SettingsError(f"target is over {FARTHEST:,} times the model's size away from it")
     return replace(camera, target=target, scale=scale * shot.zoom)
 
 

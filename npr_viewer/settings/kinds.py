@@ -128,7 +128,7 @@ class Choice(Kind):
         self.words, self.syntax = words, "|".join(words)
 
     def parse(self, value: Any) -> str:
-        word = str(value).strip().lower()
+        word = "off" if value is False and "off" in self.words else str(value).strip().lower()
         if word not in self.words:
             raise ValueError(nearest(word, self.words))
         return word
@@ -138,7 +138,7 @@ class Choice(Kind):
 
 
 class Color(Kind):
-    """RGBA, as displayed. Also given as one number for a grey, or as three or four, each 0..1."""
+    """RGBA, as displayed. Also given as one number for a grey, or as three or four, each 0..1 or bytes."""
 
     syntax, glsl = "COLOR", "vec4"
 
@@ -147,17 +147,19 @@ class Color(Kind):
             numbers = [byte / 255 for byte in self._bytes(value.strip().lower())]
         else:
             try:
-                numbers = list(Numbers("", 1, 4, Number(0, 1)).parse(value))
+                numbers = list(Numbers("", 1, 4, Number(0, 255)).parse(value))
+                if max(numbers) > 1:
+                    numbers = [byte / 255 for byte in Numbers("", 3, 4, Integer()).parse(value)]
             except ValueError:
                 numbers = []
             numbers *= 3 if len(numbers) == 1 else 1
         if len(numbers) < 3:
-            raise ValueError("expected a CSS name, #rrggbb, or R,G,B with each from 0 to 1")
+            raise ValueError("expected a CSS name, #rrggbb, or R,G,B from 0 to 1 or in whole numbers to 255")
         return numbers[0], numbers[1], numbers[2], numbers[3] if len(numbers) > 3 else 1.0
 
     @staticmethod
     def _bytes(word: str) -> Iterable[int]:
-        if word == "transparent":
+        if word in ("transparent", "none"):
             return 0, 0, 0, 0
         if re.fullmatch("#([0-9a-f]{2}){3,4}", word):  # spares the common case Pillow's import
             return bytes.fromhex(word[1:])
@@ -189,7 +191,10 @@ class Angles(Kind):
 
     def parse(self, value: Any) -> Any:
         if isinstance(value, str) and value.strip()[:1].isalpha():
-            return self.names[Choice(*self.names).parse(value)]
+            try:
+                return self.names[Choice(*self.names).parse(value)]
+            except ValueError as error:
+                raise ValueError(f"expected a name or AZ,EL in degrees: {error}") from None
         return Numbers(self.syntax, 2, 2, Number(-36000, 36000)).parse(value)
 
     def dump(self, value: Any) -> Any:

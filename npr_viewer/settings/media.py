@@ -33,7 +33,6 @@ class Wash:
     turbulence: float = setting(0.5, Number(0, 2), "how unevenly pigment lies")
     wobble: float = setting(3, Number(0, 20), "how far edges wander")
     bleed: float = setting(0.3, UNIT, "how much of the edges runs into wet paper")
-    saturation: float = setting(1, Number(0, 2), "0 gives ink washes")
 
 
 @section

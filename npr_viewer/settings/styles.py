@@ -8,7 +8,7 @@ from typing import Any
 
 from npr_viewer.errors import SettingsError
 from npr_viewer.settings.changes import changed, checked, differences
-from npr_viewer.settings.kinds import File, nearest
+from npr_viewer.settings.kinds import RGBA, File, nearest
 from npr_viewer.settings.models import MODELS
 from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
 
@@ -30,11 +30,32 @@ def describe_styles() -> list[dict[str, str]]:
     return [{"name": name, "about": _read(PRESETS / f"{name}.toml")["about"]} for name in style_names()]
 
 
-def resolve(style: Style = DEFAULT_STYLE, changes: Mapping[str, Any] | None = None) -> Settings:
+def resolve(style: Style | None = DEFAULT_STYLE, changes: Mapping[str, Any] | None = None) -> Settings:
     """A preset or a settings file, with changes on top."""
+    style = DEFAULT_STYLE if style is None else style
+    if not isinstance(style, str | os.PathLike):
+        raise SettingsError(f"style cannot be {style!r}: expected a style's name, or a TOML file")
     path = Path(style)
     is_file = path.suffix.lower() == ".toml" or isinstance(style, os.PathLike)
-    return checked(changed(_load(path) if is_file else _preset(str(style)), changes or {}))
+    base = _load(path) if is_file else _preset(str(style))
+    return checked(changed(_legible(base, changed(base, changes or {})), changes or {}))
+
+
+def _legible(base: Settings, wanted: Settings) -> Settings:
+    """`base`, with ink that shows on the `wanted` background wherever nothing else is behind the ink."""
+    paper = wanted.background.color
+    if paper == base.background.color or paper[3] < 0.5:
+        return base
+    light = _lightness(paper)
+    inks = {"lines.trail.color": base.lines.trail.color or base.outline.color}
+    if not wanted.shading.fill:
+        inks = {"outline.color": base.outline.color, "tone.color": base.tone.color}
+    lost = [key for key, ink in inks.items() if abs(_lightness(ink) - light) < 0.3]
+    return changed(base, dict.fromkeys(lost, "#000000" if light > 0.5 else "#ffffff"))
+
+
+def _lightness(color: RGBA) -> float:
+    return 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2]
 
 
 def to_toml(settings: Settings) -> str:
@@ -65,6 +86,8 @@ def _load(path: Path) -> Settings:
         if str(version) not in (f"{VERSION}", f"{VERSION}.0"):
             raise SettingsError(f"version is {version!r}, and this npr-viewer reads version {VERSION}")
         data.pop("about", None)
+        if any(isinstance(table, dict) and "style" in table for table in data.values()):
+            raise SettingsError("`style` must stand at the top, above the first [section]")
         base = _preset(str(data.pop("style"))) if "style" in data else DEFAULTS
         settings = changed(base, data)
         keys = [key for key, value in differences(settings, base).items() if _names_file(key, value)]
@@ -88,4 +111,5 @@ def _read(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: a TOML file must be saved as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path}: not valid TOML: {error}") from None
+        hint = '; a word or a colour needs quotes, as in "#ff0000"' if "Invalid value" in str(error) else ""
+        raise SettingsError(f"{path}: not valid TOML: {error}{hint}") from None

@@ -19,7 +19,7 @@ void main() {
     }
     color = mix(saturated(color, u_photo_saturation), vec3(1.0), u_photo_lighten * (1.0 - darkness * darkness * 0.6));
     vec3 paper = u_background_color.rgb + 1.0 - u_background_color.a;
-    color = mix(paper, color * (u_wash_wet ? paper : vec3(1.0)), u_paint);
+    color = mix(paper, color * (u_wash_wet ? paper_tint() : vec3(1.0)), u_paint);
     o_color = vec4(color, 1.0);
     record(vec3(0.0, 0.0, 1.0), 0, place_on_page(), darkness);
 }

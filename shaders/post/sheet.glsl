@@ -1,4 +1,5 @@
 // The paper, for passes that work on pigment.
+#include "lib/color.glsl"
 #include "lib/frame.glsl"
 
 uniform sampler2D u_color;
@@ -14,17 +15,13 @@ vec4 sheet(vec2 at) {
     return texture(u_sheet, at / 560.0) * 6.0 - 3.0;
 }
 
-vec3 paper_color() {
-    return max(mix(vec3(1.0), u_background_color.rgb, u_background_color.a), 0.02);
-}
-
 // The share of the paper's light that a premultiplied colour lets through.
 vec3 to_pigment(vec4 color) {
-    return color.rgb / paper_color() + 1.0 - color.a;
+    return color.rgb / paper_tint() + 1.0 - color.a;
 }
 
 vec4 from_pigment(vec3 pigment, float alpha) {
-    return vec4(clamp((pigment - 1.0 + alpha) * paper_color(), 0.0, alpha), alpha);
+    return vec4(clamp((pigment - 1.0 + alpha) * paper_tint(), 0.0, alpha), alpha);
 }
 
 // With the pigment's density multiplied by d (Bousseau et al. 2006).

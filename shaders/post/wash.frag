@@ -27,7 +27,6 @@ void main() {
     vec4 color = mix(sharp, soft, wet);
     vec3 pigment = to_pigment(color), around = to_pigment(soft), here = to_pigment(sharp);
     float rim = max(luminance(around - here), 0.0) / max(1.0 - luminance(here), 0.12);
-    float density = (1.0 + u_wash_turbulence * uneven) * (1.0 + 2.2 * u_wash_edges * rim * (1.0 - wet));
-    pigment = mix(vec3(luminance(pigment)), pigment, u_wash_saturation);
+    float density = (1.0 + u_wash_turbulence * uneven * float(place != vec3(0.0))) * (1.0 + 2.2 * u_wash_edges * rim * (1.0 - wet));
     o_color = from_pigment(denser(pigment, density), color.a);
 }

@@ -69,11 +69,15 @@ void main() {
 #else
     vec3 shaded = clamp(shade_by_model(s), 0.0, 1.0);
 #endif
-#ifdef NORMAL_OUTLINE
-    float ink = 1.0 - soft_step(u_outline_threshold, dot(s.n, s.v));
-    shaded = mix(shaded, u_outline_color.rgb, ink * u_outline_color.a);
+#ifdef WET
+    shaded *= paper_tint(); // a wash lets the paper through
 #endif
     o_color = vec4(shaded, 1.0);
+#ifdef NORMAL_OUTLINE
+    float ink = 1.0 - soft_step(u_outline_threshold, dot(s.n, s.v));
+    vec4 under = u_shading_fill ? o_color : premultiplied(u_background_color);
+    o_color = mix(under, vec4(u_outline_color.rgb, 1.0), ink * u_outline_color.a);
+#endif
     record(s.n, v_part, v_place, darkness(s));
 #ifdef PEELED
     ivec2 at = ivec2(gl_FragCoord.xy);

@@ -134,6 +134,6 @@ def test_webp_is_a_still_unless_frames_are_given_and_then_it_is_smaller(command)
 
 def test_mp4_without_its_extra_says_how_to_install_it(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
-    expected = 'npr-viewer: a.mp4: MP4 needs an extra: pip install "npr-viewer[video]"\n'
+    expected = "npr-viewer: a.mp4: MP4 needs the extra [video]: pip install av\n"
     assert command("render", "house", "-o", "a.mp4") == (1, "", expected)
     assert not list(Path().iterdir())

@@ -154,9 +154,7 @@ def test_printing_to_a_full_disk():
 
 def test_a_scheduler_without_its_extra(fails, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert (
-        'pip install "npr-viewer[cluster]"' in fails("render", "house", "--scheduler", "x", "-o", "a.png")[1]
-    )
+    assert "pip install distributed" in fails("render", "house", "--scheduler", "x", "-o", "a.png")[1]
 
 
 def test_a_scheduler_that_does_not_answer(fails, monkeypatch):

@@ -129,3 +129,29 @@ def test_paper_is_seeded():
     first, again, other = (look(sheet(), {"paper.seed": seed}, style="watercolor") for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert differing(first, other) > 1000
+
+
+def test_a_wash_keeps_a_dark_background_and_its_own_greys():
+    pixels = look(
+        "sphere", {"paper.relief": 0, "paper.grain": 0, "paper.fibres": 0}, style="sumi-e", background="navy"
+    )
+    assert pixels[2, 2, :3] == pytest.approx((0, 0, 128), abs=1)
+    assert np.ptp(pixels[70:90, 70:90, :3], axis=-1).max() <= 1
+
+
+def test_the_normal_outline_fills_no_unfilled_style():
+    pixels = look("sphere", style="line-art", outline="normal", aa="off")
+    assert set(np.unique(pixels)) == {0, 255} and (pixels[80, 80] == 255).all()
+
+
+def test_a_colour_with_alpha_is_glass_that_hides_lines():
+    assert np.array_equal(
+        look("house", color="#ff000066"), look("house", {"shading.opacity": 0.4}, color="red")
+    )
+
+
+@pytest.mark.parametrize(("style", "paper"), [("line-art", "navy"), ("edge-map", "white")])
+def test_ink_shows_on_a_background_of_its_own_shade(style, paper):
+    assert np.ptp(ink(look("house", style=style, background=paper, line_width=3))) > 0.7
+    kept = look("house", {"outline.color": paper}, style=style, background=paper)
+    assert np.ptp(ink(kept)) == 0
