@@ -1,6 +1,7 @@
 """A scene and settings, made into a Picture or a Drawing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from npr_viewer.export.picture import Picture, unpremultiply

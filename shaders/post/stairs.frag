@@ -24,6 +24,16 @@ vec2 find_end(ivec2 at, ivec2 along, ivec2 across, vec4 own, vec4 other) {
     return vec2(float(steps) - 0.5, corner ? 0.0 : float(lost) - float(won));
 }
 
+// How many samples in a row, up to two, have this same step along a diagonal.
+float repeats(ivec2 at, ivec2 diagonal, ivec2 across, vec4 own, vec4 other) {
+    float count = 0.0, going = 1.0, limit = 0.4 * contrast(own, other);
+    for (int i = 1; i <= 2; ++i) {
+        going *= step(max(contrast(color_at(at + i * diagonal), own), contrast(color_at(at + i * diagonal + across), other)), limit);
+        count += going;
+    }
+    return count;
+}
+
 void main() {
     ivec2 at = ivec2(gl_FragCoord.xy);
     vec4 own = color_at(at);
@@ -41,13 +51,19 @@ void main() {
     }
     float height = contrast(own, other);
     bool stepped = height >= VISIBLE_STEP && abs(depth_at(at + across) - depth_at(at)) < u_inked_jump;
+    // Sheared by 45 degrees, an edge near a diagonal is a staircase with long treads too.
+    ivec2 diagonal = ivec2(1, dot(falling, falling) < dot(rising, rising) ? 1 : -1);
+    bool slanted = repeats(at, diagonal, across, own, other) + repeats(at, -diagonal, across, own, other) > 1.5;
+    along = slanted ? diagonal : along;
     // Without a step, ask for an impossible match: both searches then end at once.
     vec4 sought = stepped ? own : vec4(-9.0), beside = stepped ? other : vec4(-9.0);
     vec2 one = find_end(at, along, across, sought, beside), two = find_end(at, -along, across, sought, beside);
 
     vec2 near = one.x < two.x ? one : two, far = one.x < two.x ? two : one;
     float share = near.x / (near.x + far.x);
-    float cut = 0.5 * (near.y == far.y ? near.y * (1.0 - 2.0 * share) : mix(near.y, far.y, share));
-    if (near.x + far.x < 2.5 && max(near.y, far.y) > 0.0) cut = max(cut, near.x + far.x < 1.5 ? 0.25 : near.y > 0.0 ? 0.38 : 0.08); // the line crosses this sample
+    float lean = 0.5 * (near.y == far.y ? near.y * (1.0 - 2.0 * share) : mix(near.y, far.y, share));
+    float cut = lean;
+    if (near.x + far.x < 2.5 && max(near.y, far.y) > 0.0) cut = near.x + far.x < 1.5 ? 0.17 : near.y > 0.0 ? 0.3 : 0.03; // treads of 1 or 2
+    if (slanted) cut = 0.5 * (0.5 + lean) * (0.5 + lean);
     o_color = mix(own, other, stepped ? max(cut, 0.0) : 0.0);
 }
