@@ -1,5 +1,6 @@
 # Each target makes the environment that it needs, and makes it again when pyproject.toml changes.
 PYTHON ?= python3
+JOBS ?= 2
 MODELS ?= ../shared/models
 DEMO := .venv-demo/bin
 TEST := .venv-test/bin
@@ -16,8 +17,9 @@ demo: .venv-demo/made
 	fi
 
 # OpenGL 3.3 is the oldest that is supported, so the tests may use nothing newer.
+# JOBS=0 runs them in one process.
 test: lint
-	MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLSL_VERSION_OVERRIDE=330 $(TEST)/pytest $(ARGS)
+	MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLSL_VERSION_OVERRIDE=330 $(TEST)/pytest -n $(JOBS) --dist loadfile $(ARGS)
 
 lint: .venv-test/made
 	$(TEST)/ruff check

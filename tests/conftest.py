@@ -21,12 +21,13 @@ def command(capfd, tmp_path, monkeypatch) -> Callable[..., tuple[int, str, str]]
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled_shaders() -> Iterator[set[tuple[str, str]]]:
-    """The stage and the source of every shader that this process has given the driver."""
+    """The stage and the source of every shader that the driver has accepted in this process."""
     seen, program = set(), moderngl.Context.program
 
     def recording(context, **stages):
+        accepted = program(context, **stages)
         seen.update((stage[:4], text) for stage, text in stages.items() if stage.endswith("_shader") and text)
-        return program(context, **stages)
+        return accepted
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(moderngl.Context, "program", recording)

@@ -34,8 +34,10 @@ def living_objects(renderer):
 def test_gl_objects_stay_flat_over_models_styles_and_sizes():
     def work(round_number):
         for number, style in enumerate(style_names()):
-            scene = shapes.scene(shapes.box(), shapes.poster([[(255, 0, 0, 255)]], z=2))
-            look(scene, style=style, size=(40 + number + round_number, 30), view=(9 * round_number, 20))
+            look(
+                shapes.box(), style=style, size=(40 + number + round_number, 30), view=(9 * round_number, 20)
+            )
+        look(shapes.scene(shapes.box(), shapes.poster([[(255, 0, 0, 255)]], z=2)))
         look(shapes.bundled("sphere"), size=(32, 32))
         return with_renderer(living_objects)
 

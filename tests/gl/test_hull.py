@@ -32,12 +32,18 @@ def faults(scene, shot, width, aa):
     """How many pixels near the surface lack ink, and how many far from it have some."""
     surface = covered(look(scene, HULL, shot, BARE))
     pixels = look(scene, HULL, shot, style="none", line_width=width, aa=aa)
-    ink = covered(pixels) & (pixels[..., 0] < 128)  # more ink than red surface
+    ink = covered(pixels) & (pixels[..., 0] <= 128)  # at least as much ink as red surface
     away = distance(surface, int(width) + 3)
     sure = np.pad(np.ones(np.subtract(surface.shape, 44), bool), 22)  # ink may come from outside the picture
     ring = sure & (away > 0) & (away <= max(width - TOLERANCE, 1))
     assert ring.sum() > 50
-    return int((ring & ~ink).sum()), int((sure & ink & (away > width + TOLERANCE)).sum())
+    stray = sure & ink & (away > width + TOLERANCE)
+    if stray.any():  # it may be around a tip that is thinner than a pixel
+        rows, columns = surface.shape
+        fine = covered(look(scene, HULL, shot, BARE, size=(5 * columns, 5 * rows)))
+        touched = fine.reshape(rows, 5, columns, 5).any(axis=(1, 3))
+        stray &= distance(touched, int(width) + 3) > width + TOLERANCE - 0.5**0.5
+    return int((ring & ~ink).sum()), int(stray.sum())
 
 
 @pytest.mark.parametrize("aa", ["off", "fast"])

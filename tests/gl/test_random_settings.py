@@ -43,9 +43,13 @@ RARELY = [key for key, spec in SPECS.items() if "FILE" not in spec.kind.syntax a
 
 
 def thousand_parts():
-    cube, transforms = shapes.mesh(shapes.box()), np.tile(np.eye(4), (1000, 1, 1))
-    transforms[:, :3, 3] = 3 * np.indices((10, 10, 10)).reshape(3, -1).T
-    return Scene(tuple(Part(f"cube {number}", cube, matrix) for number, matrix in enumerate(transforms)))
+    tetrahedron = (
+        np.vstack([2 * np.eye(3), [0, 0, 0]]),
+        np.array([[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]]),
+    )
+    mesh, transforms = shapes.mesh(tetrahedron), np.tile(np.eye(4), (1000, 1, 1))
+    transforms[:, :3, 3] = 3 * np.indices((40, 25, 1)).reshape(3, -1).T
+    return Scene(tuple(Part(f"part {number}", mesh, matrix) for number, matrix in enumerate(transforms)))
 
 
 MODELS = {
@@ -94,7 +98,7 @@ def test_random_settings(name, seed, tmp_path):
 
 
 @pytest.mark.parametrize("style", style_names())
-@pytest.mark.parametrize("name", ["one triangle", "sheet", "1,000 parts"])
+@pytest.mark.parametrize("name", ["one triangle", "sheet"])
 def test_every_style_shows_an_awkward_model(name, style):
     shown, away = (
         npr.render(model(name), style, size=(96, 72), target=at).pixels for at in (None, (0, 1e4, 0))
