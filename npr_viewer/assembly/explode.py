@@ -20,6 +20,7 @@ from npr_viewer.scene.arrays import unit as normalised
 from npr_viewer.scene.polylines import Polylines
 
 GAP = 0.13  # between parts, as a share of the model's radius; less where there are many motions
+FEW = 7  # with fewer steps than this the gap grows, or the model would still look assembled
 RIDERS = 8  # a part rides with at most this many others under it
 FARE = 0.7  # a part stays behind if riding takes it this many radii farther
 DETOUR = 0.7  # what going a radius farther costs, against hiding a whole part
@@ -38,6 +39,7 @@ class Explosion:
 
     def __init__(self, bodies: Bodies, plan: Plan, up: str) -> None:
         self._centres, self._seated = bodies.centres, plan.contacts.touching.sum(axis=1) > 0
+        self._reaches = bodies.corners - bodies.centres[:, None]
         steps = len(plan.steps)
         self.motions = _Layout(bodies, plan, Silhouettes(bodies, up), min(1, np.sqrt(16 / steps))).run(
             plan.steps
@@ -50,12 +52,14 @@ class Explosion:
         return _offsets(len(self._centres), self.motions, self._shares(amount))
 
     def trails(self, amount: float, shown: Array) -> Polylines:
-        """From each part that has left back to its seat, wherever that has gone since."""
+        """From each part that has left back to where its tail sat, wherever that has gone since."""
         points, lines = self._centres + self.offsets(amount), []
         for motion, share in zip(self.motions, self._shares(amount), strict=True):
             if share > 0:
-                ends = [points[part] for part in motion.leaders if shown[part] and self._seated[part]]
-                lines += [(end, end - share * motion.vector) for end in ends]
+                way = normalised(motion.vector)
+                for part in (part for part in motion.leaders if shown[part] and self._seated[part]):
+                    tail = (self._reaches[part] @ way).min() * way
+                    lines.append((points[part], points[part] + tail - share * motion.vector))
         return Polylines.of(lines, 3)
 
     def _shares(self, amount: float) -> Array:
@@ -193,7 +197,7 @@ class _Layout:
         )
         low, high = reach.min(axis=0) + np.minimum(runs, 0), reach.max(axis=0) + np.maximum(runs, 0)
 
-        gap, speeds = GAP * self.radius * self.spacing, axes @ direction
+        gap, speeds = GAP * max(1, FEW / len(self.plan.steps)) * self.radius * self.spacing, axes @ direction
         margins = np.where(np.abs(speeds) > 1e-6, gap * np.abs(speeds), -1e-5 * self.radius)
         speeds = np.where(np.abs(speeds) > 1e-6, speeds, 1e-30)
         starts, ends = [np.array([-np.inf])], [np.array([gap])]

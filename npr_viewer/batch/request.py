@@ -60,6 +60,8 @@ class Request:
 
     def check_distinct(self) -> None:
         """Raise, if two outputs would be one file."""
+        for field in set(re.findall(r"\{([a-z]+)\}", self.pattern)) - self.counts.keys():
+            raise SettingsError(f"-o has no field {{{field}}}: it has {{name}}, {{style}} and {{view}}")
         for field, count in self.counts.items():
             if count > 1 and f"{{{field}}}" not in self.pattern:
                 things = "models" if field == "name" else f"{field}s"

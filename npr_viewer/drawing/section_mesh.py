@@ -40,7 +40,10 @@ def cut_mesh(mesh: Mesh, plane: Array, lift: float = 0) -> Remains:
     rim = _between(mesh, heights, np.where(tip, a, [b, c]).ravel(), np.where(tip, [b, c], a).ravel())
     rim["positions"] += lift * plane[:3]
     p, q = len(heights) + np.arange(2 * len(crossed)).reshape(2, -1)
-    faces = [mesh.faces[whole], np.c_[a, p, q][tip], np.c_[p, b, c][~tip], np.c_[p, c, q][~tip]]
+    # The diagonal goes by position, so that a face and its twin of the other winding are cut alike.
+    to_c = ((mesh.positions[b] - mesh.positions[c]) @ (1, 2**0.5, 3**0.5) < 0)[:, None]
+    halves = np.where(to_c, np.c_[p, b, c], np.c_[p, b, q]), np.where(to_c, np.c_[p, c, q], np.c_[q, b, c])
+    faces = [mesh.faces[whole], np.c_[a, p, q][tip], halves[0][~tip], halves[1][~tip]]
     painted = np.zeros(len(mesh.faces), np.int32) if mesh.face_materials is None else mesh.face_materials
     paints = [painted[rows] for rows in (whole, crossed[tip], crossed[~tip], crossed[~tip])]
 

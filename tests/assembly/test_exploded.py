@@ -81,8 +81,9 @@ def test_a_trail_runs_from_a_part_to_its_seat():
     scene = scene_of({"base": block(40, 40, 10), "cube": block(10, 10, 10, (5, 5, 10))})
     staging = apart(scene)
     ((start, end),) = staging.marks["trail"]
-    assert end == pytest.approx((scene.layout.from_file @ (5, 5, 15, 1))[:3], abs=1e-6)
-    assert start - end == pytest.approx(staging.layout.offsets[1])
+    assert end == pytest.approx((scene.layout.from_file @ (5, 5, 10, 1))[:3], abs=1e-6)
+    middle = (scene.layout.from_file @ (5, 5, 15, 1))[:3]
+    assert start == pytest.approx(middle + staging.layout.offsets[1], abs=1e-6)
     assert len(apart(scene, **{"model.hide": [1]}).marks["trail"]) == 0
     assert not apart(scene, **{"assembly.trails": False}).marks
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from core.looking import BARE, UNLIT, covered, extent, look, staging
+from core.looking import BARE, UNLIT, covered, differing, extent, look, staging
 from core.shapes import box, joined, mesh, scene
 
 import npr_viewer as npr
@@ -81,3 +81,11 @@ def test_parts_that_lie_in_one_plane_do_not_speckle(view):
         look(scene(wall, each), UNLIT, BARE, view=view, size=(400, 400)) for each in (sign, proud)
     )
     assert (flush != clear).any(axis=-1).sum() < 10
+
+
+def test_a_section_of_a_two_sided_mesh_is_that_of_a_plain_one():
+    points, faces = box()
+    plain, doubled = (
+        look((points, f), style="line-art", section="z") for f in (faces, np.vstack([faces, faces[:, ::-1]]))
+    )
+    assert differing(plain, doubled, by=24) == 0
