@@ -21,7 +21,10 @@ def chain(segments: Curves) -> Curves:
     first = first_equal(pair_keys(np.minimum(start, end), np.maximum(start, end)))
     keep = (first == np.arange(len(first))) & (start != end)
     node = nodes[keep].ravel()
-    segments = Curves.of_segments(segments.points[nodes[keep]], segments.kinds[keep])
+    points = segments.points.copy()
+    if points.shape[1] > 2:  # a wall seen edge-on has two lines in one place, and the nearer counts
+        np.minimum.at(points[:, 2], nodes.ravel(), segments.points[:, 2])
+    segments = Curves.of_segments(points[nodes[keep]], segments.kinds[keep])
     tips = np.arange(len(node))
     other = np.bincount(node, tips)[node].astype(np.intp) - tips
     return follow(segments, np.where(np.bincount(node)[node] == 2, other, -1))

@@ -71,9 +71,7 @@ def _steady(stretches: Array, whole: Array) -> Array:
 def moved_outward(lines: Curves, solids: Occluders, distance: float) -> Curves:
     """Each line, moved to the side on which the surface is further away, as the hull lies."""
     short = ~lines.closed & (lines.lengths > 4 * distance)
-    lines = lines.trimmed(
-        lines.extents + np.outer(short, [distance, -distance])
-    )  # to end under the next hull
+    lines = lines.trimmed(lines.extents + np.outer(short, [0.4, -0.4]) * distance)  # to end under the next
     if len(lines) == 0:
         return lines
     spots = np.concatenate([lines.beside(way * max(BESIDE, distance / 2)).mean(axis=1) for way in (1, -1)])

@@ -40,7 +40,8 @@ class Regions:
         """The rings to paint for the labels 0, 1 and so on, in that order. Regions labelled −1 stay bare.
 
         The first coat goes under all the others, and each of those goes under the later ones that it
-        touches. So no background shows through where two meet.
+        touches. So no background shows through where two meet. A patch that borders more on earlier
+        coats keeps those under it, or this one would show as a hairline along that border.
         """
         rings, shape = shapely.get_rings(self.shapes, return_index=True)
         points, ring = shapely.get_coordinates(rings, return_index=True)
@@ -54,10 +55,12 @@ class Regions:
         same = labels[left] == labels[right]
         patch = components(len(labels), left[same], right[same])
         start, end, left, right = start[~same], end[~same], patch[left[~same]], patch[right[~same]]
-        coats = []
+        coats, lengths = [], np.hypot(*(points[end] - points[start]).T)
         for label in range(labels.max() + 1):
             covered = labels == label if label else labels >= 0
-            covered[right[covered[left] & (labels[right] > label)]] = True
+            touching = np.bincount(right, lengths * covered[left], len(labels))
+            earlier = np.bincount(right, lengths * (labels[left] < label) * (labels[left] >= 0), len(labels))
+            covered |= (labels > label) & (touching > earlier)
             rim = covered[left] & ~covered[right]
             coats.append(_rings(points, start[rim], end[rim]))
         return coats

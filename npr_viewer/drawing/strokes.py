@@ -127,7 +127,7 @@ def _seen_lines(
     ]
     curves = simplify(Curves.together(sets), np.array([1, 1, 5]) * TOLERANCE / 2)
 
-    hull = staging.settings.outline.mode in ("hull", "normal")
+    hull = staging.settings.outline.mode == "hull"
     if Kind.PROFILE in pens:
         outline = np.isin(curves.kinds, OUTLINES)
         curves = Curves.together(
@@ -136,7 +136,10 @@ def _seen_lines(
     if hull or np.count_nonzero(staging.layout.opacity) > 1:
         hard = np.isin(curves.kinds, (Kind.SILHOUETTE, Kind.BORDER))
         curves = Curves.together(
-            [curves.only(~hard), with_seams(curves.only(hard), solids, 2 * width if hull else 1.5)]
+            [
+                curves.only(~hard),
+                with_seams(curves.only(hard), solids, 2.5 * staging.hull_step if hull else 1.5),
+            ]
         )
     curves = curves.columns(slice(2))
 

@@ -9,7 +9,7 @@ from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.contours import find_contours
 
-FULL_GAP = 4  # a contour that is this many line widths in front of what is behind it gets the whole width
+FULL_GAP = 4  # a contour that is this many `hull_step` in front of what is behind it gets the whole width
 
 
 def covered_jump(shot: Shot) -> float:
@@ -27,7 +27,7 @@ def draw_hull(tile: Tile) -> None:
     tile.targets.draw_into("picture", depth="ink")
     files = "lines/hull.vert", "lines/hull.geom", "lines/hull.frag"
     program = shot.programs.get(*files, FULL_GAP=FULL_GAP, MASKED=shot.buffers.has_cut_outs)
-    tile.use(program, u_width=shot.line_width)
+    tile.use(program, u_width=shot.line_width, u_step=shot.staging.hull_step * shot.samples)
     program.draw_points(shot.once(_edges), "3f 3f 2f", "in_start", "in_end", "in_part")
 
 

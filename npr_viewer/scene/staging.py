@@ -27,6 +27,11 @@ class Staging:
         return self.settings.outline.pixels(self.camera.size)
 
     @property
+    def hull_step(self) -> float:
+        """The hull's measure of a drop: the line width, capped so that a heavy line loses no contour."""
+        return min(self.line_width, max(min(self.camera.size) / 150, 4))
+
+    @property
     def palette(self) -> tuple[RGBA, ...]:
         """Part i has colour i modulo the length, wherever it does not keep the file's own colours."""
         shading = self.settings.shading

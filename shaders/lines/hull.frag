@@ -5,6 +5,7 @@
 
 uniform sampler2D u_depth;
 uniform float u_width;
+uniform float u_step; // drops are measured in this
 
 flat in vec4 g_line;
 flat in vec4 g_span;
@@ -12,7 +13,7 @@ flat in vec4 g_span;
 const float STEEPEST = 40.0; // a greater change of depth from one sample to the next is a jump, not a slope
 const float LEAN = 1.0;     // the strip leans back from its edge by this slope
 const float END_LEAN = 3.0; // and its round ends by this, so that at an inner corner they stay off the surface
-const float LEAST_GAP = 1.5; // in line widths: from this drop to FULL_GAP, a line swells to its width
+const float LEAST_GAP = 1.5; // in steps: from this drop to FULL_GAP, a line swells to its width
 
 float depth_at(vec2 at) {
     return sample_depth(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)));
@@ -43,7 +44,7 @@ void main() {
 
     vec2 behind = surface_behind(edge, outward);
     float gap = behind.x - edge_depth, here = depth_at(at);
-    float width = u_width * clamp((gap / u_width - LEAST_GAP) / (float(FULL_GAP) - LEAST_GAP), 0.0, 1.0);
+    float width = u_width * clamp((gap / u_step - LEAST_GAP) / (float(FULL_GAP) - LEAST_GAP), 0.0, 1.0);
     // Over the background every strip counts, so the ring closes a slit too narrow to measure a drop in.
     bool filling = here >= NOTHING && width < u_width;
     width = filling ? u_width : width;
@@ -62,7 +63,7 @@ void main() {
 
     // A sample that the edge crosses holds some surface, some ink and perhaps some of what is behind.
     // It has the colour of one side, and the sample across the edge has the other's.
-    float parting = edge_depth + 0.5 * min(gap, u_width * float(FULL_GAP));
+    float parting = edge_depth + 0.5 * min(gap, u_step * float(FULL_GAP));
     bool outside = here > parting;
     vec2 across = at + round(outward * 1.3) * (outside ? -1.0 : 1.0);
     float beside = depth_at(across), bulge = 8.0 + 1.7 * sqrt(u_sphere.w * u_scale); // of a ball, in one sample

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
+from core import shapes
 from drawing.line_scenes import (
     CORNERS,
     CUBE,
@@ -31,6 +32,8 @@ from npr_viewer.drawing.strokes import stroke_layers
 from npr_viewer.scene.mesh import Material, Texture, build_mesh
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.scene.scene import Part
+from npr_viewer.settings.styles import resolve
+from npr_viewer.stage import stage
 
 ISO = {"view": "iso", "ortho": True}
 FRONT = {"view": "front", "ortho": True}
@@ -313,3 +316,13 @@ def test_what_is_kept_goes_with_the_scene():
     del scene
     gc.collect()
     assert [ref() for ref in alive] == [None, None]
+
+
+@pytest.mark.parametrize("upside_down", [False, True])
+def test_a_block_seen_from_straight_above_keeps_its_whole_hull(upside_down):
+    points, faces = shapes.joined(shapes.box((-2, -1, -2), (2, 0, 2)), shapes.box((-1, 0, -1), (1, 1, 1)))
+    scene = npr.load((points, faces[::-1] if upside_down else faces))
+    shot = {"view": "top", "ortho": True, "size": (200, 200), "camera.margin": 0.1, "line_width": 2}
+    (layer,) = stroke_layers(stage(scene, resolve("toon", shot)))
+    drawn = sum(np.hypot(*np.diff(line, axis=0).T).sum() for line in layer.items[0].lines)
+    assert drawn == pytest.approx(4 * 160 + 4 * 80, rel=0.02)
