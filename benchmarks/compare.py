@@ -4,7 +4,7 @@ import io
 import json
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -88,8 +88,9 @@ def frames(bench: Bench) -> None:
 def styles(bench: Bench) -> None:
     """Every style's frame, against PyVista with its silhouette."""
     jobs = bench.jobs(*FRAME_MODELS)
+    brief = replace(bench, rounds=min(bench.rounds, 3))
     races = [
-        _race(bench, name, job, list(style_names()), 1 if name.startswith("large") else 2)
+        _race(brief, name, job, list(style_names()), 1 if name.startswith("large") else 2)
         for name, job in jobs.items()
     ]
     table("Every style's frame: ms, and speed", "style", *(job["label"] for job in jobs.values()))
@@ -100,7 +101,7 @@ def styles(bench: Bench) -> None:
 
 def drawings(bench: Bench) -> None:
     """File to SVG as a whole process, against Blender's Line Art."""
-    jobs = bench.jobs("fandisk", "bunny", "large.stl", "large.obj")
+    jobs = bench.jobs("fandisk", "bunny", "large.stl")
     table(
         "File to hidden-line SVG",
         *("model, triangles", "npr-viewer process s", "Blender load and strokes s", "speed"),
@@ -163,7 +164,7 @@ def _race(bench: Bench, name: str, job: dict[str, Any], looks: list[str], count:
     viewers = dict.fromkeys(looks, ours) | peers
     seconds: dict[str, list[float]] = {look: [] for look in viewers}
     for look, viewer in viewers.items():
-        viewer.frames(look, [-1, 0], bench.work / f"frame-{name}-{look}.png")
+        viewer.frames(look, [0], bench.work / f"frame-{name}-{look}.png")
     for first in range(1, 1 + bench.rounds * count, count):
         for look, viewer in viewers.items():
             seconds[look] += viewer.frames(look, range(first, first + count))

@@ -27,7 +27,7 @@ SOURCES = {
     "bunny": ("stanford-bunny.obj", "knot"),
     "fandisk": ("fandisk.obj", "bracket"),
 }
-LARGE = 1_000_000  # triangles
+LARGE = 750_000  # the least number of triangles; each subdivision makes four of one
 VIEWS, TURN = 120, 3  # a whole turn, in steps of so many degrees
 
 

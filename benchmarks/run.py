@@ -16,7 +16,7 @@ SCRIPTS = {
     "plans": [],
     "batches": ["{peers}"],
     "window": [],
-    "scaling": ["--triangles", "2000000"],
+    "scaling": ["--triangles", "2000000", "--parts", "3000"],
 }
 
 
