@@ -6,7 +6,7 @@ import subprocess
 from typing import Any
 
 from npr_viewer.app.playlist import is_named
-from npr_viewer.app.session import written
+from npr_viewer.app.session import values
 from npr_viewer.settings.changes import differences
 from npr_viewer.settings.kinds import Several, Switch
 from npr_viewer.settings.styles import Style, resolve
@@ -15,12 +15,13 @@ from npr_viewer.settings.tree import SPECS, Settings
 
 def command(model: Any, style: Style, settings: Settings, output: str) -> str:
     """Quoted for this system's shell. A model in memory has no name to type, so it gets a line of Python."""
-    base = resolve(style)
+    keys = list(differences(settings, resolve(style)))
+    keys += differences(settings, resolve(style, values(settings, keys)))  # a background can change the ink
     if not is_named(model):
-        return f"npr.render(model, {os.fspath(style)!r}, set={written(settings, base)!r}).save({output!r})"
+        return f"npr.render(model, {os.fspath(style)!r}, set={values(settings, keys)!r}).save({output!r})"
     words = ["npr-viewer", "render", _operand(model), "--style", _operand(style)]
-    for key, value in differences(settings, base).items():
-        words += _option(key, value)
+    for key in keys:
+        words += _option(key, settings.get(key))
     words += ["-o", _operand(output)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 

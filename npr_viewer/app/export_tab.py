@@ -43,7 +43,8 @@ class ExportTab:
         if widgets.heading("Command"):
             if widgets.buttons(["Copy the command"]):
                 saver.print_command()
-            widgets.note(theme.legible(saver.command()[:2000]))
+            with desk.reporting():  # an edit may have broken the settings file
+                widgets.note(theme.legible(saver.command()[:2000]))
 
     def _choose_size(self) -> tuple[int, int]:
         settings, size = self.desk.session.settings, self._size

@@ -54,10 +54,11 @@ class Saver:
 
     def print_command(self) -> None:
         def tell() -> None:
-            line = self.command()
-            print(line, flush=True)
-            self._copy(line)
-            self.viewer.messages.say("The command is on the clipboard and in the terminal")
+            with self.viewer.messages.reporting():
+                line = self.command()
+                print(line, flush=True)
+                self._copy(line)
+                self.viewer.messages.say("The command is on the clipboard and in the terminal")
 
         self.viewer.when_loaded(tell)
 

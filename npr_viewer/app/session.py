@@ -1,13 +1,15 @@
 """A style and the changes made to it. This is all that decides the window's picture."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from npr_viewer.settings.changes import changed, checked, differences, flatten
+from npr_viewer.errors import SettingsError
+from npr_viewer.settings.changes import changed, checked, differences, flatten, full_key
 from npr_viewer.settings.kinds import Table
 from npr_viewer.settings.styles import Style, resolve, style_names
-from npr_viewer.settings.tree import DEFAULTS, OPTIONS, SHOT, SPECS, Settings
+from npr_viewer.settings.tree import DEFAULTS, SHOT, SPECS, Settings
 
 FRAMING = ("camera.zoom", "camera.target")
 OF_ONE_MODEL = (
@@ -27,8 +29,10 @@ class Session:
     def __init__(self, style: Style, changes: Mapping[str, Any]) -> None:
         self.base, self.settings = resolve(style), resolve(style, changes)
         self.style = style if str(style).lower() not in style_names() else str(style).lower()
-        named = {OPTIONS.get(name, name) for name in flatten(changes)}
-        self.given = written(self.settings, self.base) | values(self.settings, named & SPECS.keys())
+        self.given: dict[str, Any] = {}
+        for name in flatten(changes):
+            with suppress(SettingsError):  # a uniform of the user's shader
+                self.given |= values(self.settings, [full_key(name)])
         self.opened = [self.style] if self.style_file else []  # the latest settings file
         self._adjusted: dict[Style, dict[str, Any]] = {}
         if not self.asks_for("image.aa"):
@@ -47,7 +51,13 @@ class Session:
         return key in self.given or self.base.get(key) != DEFAULTS.get(key)
 
     def change(self, changes: Mapping[str, Any]) -> None:
-        self.settings = checked(changed(self.settings, changes))
+        """Ink that the user has not chosen follows the background, as it does on the command line."""
+        new = checked(changed(self.settings, changes))
+        if new.background.color != self.settings.background.color:
+            was, now = (resolve(self.style, values(x, ["background.color"])) for x in (self.settings, new))
+            inks = [key for key in differences(now, was) if new.get(key) == was.get(key)]
+            new = changed(new, values(now, inks))
+        self.settings = new
 
     def reset(self, *keys: str, to: Settings = DEFAULTS) -> None:
         self.change(values(to, keys))

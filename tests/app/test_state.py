@@ -35,6 +35,14 @@ def test_the_command_can_undo_a_settings_file(tmp_path):
     assert parsed(command("teapot", path, resolve("cel"), "out.png"))[1] == resolve("cel")
 
 
+def test_ink_follows_the_background_unless_it_is_chosen():
+    session = Session("line-art", {"aa": "fast"})
+    session.change({"background": "black"})
+    assert session.settings == resolve("line-art", {"background": "black"})
+    session.change({"outline.color": "black"})
+    assert parsed(command("teapot", "line-art", session.settings, "out.png"))[1] == session.settings
+
+
 def test_options_and_the_shot_carry_over_and_adjustments_stay_with_their_style():
     session = Session("toon", {"color": "red", "shading.model": "cel"})
     session.change({"view": "top", "background": "black"})
