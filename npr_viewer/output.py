@@ -1,6 +1,6 @@
 """A scene and settings, made into a Picture or a Drawing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from npr_viewer.export.drawing import Drawing
 
 
-def make_picture(scene: Scene, settings: Settings) -> Picture:
-    if _on_paper(settings):
+def make_picture(scene: Scene, settings: Settings, draw: Callable[[Staging], Array] | None = None) -> Picture:
+    """`draw` gives premultiplied pixels, in place of the headless renderer."""
+    if settings.drafting.on_paper:
         return Picture(_rasterised(_page(scene, settings), settings))
     staging = stage(scene, settings)
-    pixels = render_pixels(staging)
+    pixels = _straight(draw(staging), settings) if draw else render_pixels(staging)
     if notes := note_layers(staging):
         from npr_viewer.drawing.page import Page
 
@@ -31,7 +32,7 @@ def make_picture(scene: Scene, settings: Settings) -> Picture:
 
 def picture_bands(scene: Scene, settings: Settings) -> Iterator[Array]:
     """The picture's rows from the top, in bands, so that a poster need never be in memory whole."""
-    if _on_paper(settings) or settings.assembly.explode:
+    if settings.drafting.on_paper or settings.assembly.explode:
         yield make_picture(scene, settings).pixels
         return
     staging = stage(scene, settings)
@@ -59,7 +60,7 @@ def _page(scene: Scene, settings: Settings) -> "Page":
     from npr_viewer.drawing.grid import grid_layer
     from npr_viewer.drawing.page import Page
 
-    if _on_paper(settings):
+    if settings.drafting.on_paper:
         from npr_viewer.drawing.sheet import paper_page
 
         smooth = replace(settings, paper=DEFAULTS.paper)  # a texture would cover only the views
@@ -67,10 +68,6 @@ def _page(scene: Scene, settings: Settings) -> "Page":
     staging = stage(scene, settings)
     layers = (grid_layer(staging.camera.size, settings), *_layers(staging), *note_layers(staging))
     return Page(staging.camera.size, layers, settings.background.color, title=scene.name)
-
-
-def _on_paper(settings: Settings) -> bool:
-    return bool(settings.drafting.sheet or settings.drafting.paper or settings.drafting.scale)
 
 
 def _rasterised(page: "Page", settings: Settings, over: Array | None = None) -> Array:

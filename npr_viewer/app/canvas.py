@@ -7,7 +7,7 @@ from collections.abc import Callable
 import moderngl
 
 from npr_viewer.app.drafts import Drafts, quick
-from npr_viewer.app.finisher import Finisher, on_paper
+from npr_viewer.app.finisher import Finisher
 from npr_viewer.app.viewer import Request
 from npr_viewer.errors import NprError
 from npr_viewer.scene.arrays import Array
@@ -48,7 +48,7 @@ class Canvas:
         self._resize(framebuffer.size, straight=False)
         self.context.copy_framebuffer(self._target, framebuffer)
         settings, plain = request.settings, quick(request.settings)
-        if on_paper(settings):
+        if settings.drafting.on_paper:
             self._left = [settings]
         else:
             whole = whole and not settings.assembly.explode  # a draft has no balloons
@@ -62,7 +62,7 @@ class Canvas:
     def paint(self, size: tuple[int, int], square: float) -> None:
         """Into the bound framebuffer's viewport, over a chequerboard with squares of this side."""
         fit = min(size[0] / self._picture.width, size[1] / self._picture.height)
-        on_a_page = self._straight and self.request is not None and on_paper(self.request.settings)
+        on_a_page = self._straight and self.request is not None and self.request.settings.drafting.on_paper
         values = {
             "u_picture": self._picture,
             "u_straight": self._straight,

@@ -2,28 +2,23 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import moderngl
 import numpy as np
 
 from npr_viewer.app.lanes import Lane, Post
 from npr_viewer.errors import NprError
-from npr_viewer.export.picture import unpremultiply
 from npr_viewer.gl import textures
 from npr_viewer.gl.renderer import Renderer
-from npr_viewer.output import make_picture, note_layers
+from npr_viewer.output import make_picture
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.scene import Scene
+from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import Settings
-from npr_viewer.stage import stage
 
 # moderngl keeps Python's lock while the driver works, so input waits for one piece at most.
 SOFTWARE_TILE_SIDE = 1100
-
-
-def on_paper(settings: Settings) -> bool:
-    return bool(settings.drafting.sheet or settings.drafting.paper or settings.drafting.scale)
 
 
 class Finisher:
@@ -41,8 +36,8 @@ class Finisher:
         failed: Callable[[NprError], object],
     ) -> None:
         """`done` gets pixels with straight alpha, unless the lane's jobs are dropped first."""
-        turn = self.lane.turn
-        self.lane.submit("", lambda: self._pixels(scene, settings, turn), done, failed)
+        draw = partial(self._pixels, turn=self.lane.turn)
+        self.lane.submit("", lambda: make_picture(scene, settings, draw).pixels, done, failed)
 
     @cached_property
     def _renderer(self) -> Renderer:
@@ -52,21 +47,11 @@ class Finisher:
             renderer.tile_side = SOFTWARE_TILE_SIDE
         return renderer
 
-    def _pixels(self, scene: Scene, settings: Settings, turn: int) -> Array:
-        if on_paper(settings):
-            return make_picture(scene, settings).pixels
-        staging = stage(scene, settings)
+    def _pixels(self, staging: Staging, turn: int) -> Array:
         pixels = np.empty((*staging.camera.size[::-1], 4), np.uint8)
         for piece in self._renderer.pieces(staging):
             piece.read_into(pixels[piece.rect.y :])
             self._idle.wait(0.1)
             if turn != self.lane.turn:
-                return pixels
-        if settings.background.color[3] < 1:
-            unpremultiply(pixels)
-        if notes := note_layers(staging):
-            from npr_viewer.drawing.page import Page
-            from npr_viewer.export.raster import rasterise
-
-            return rasterise(Page(staging.camera.size, tuple(notes)), pixels, settings.image.aa != "off")
+                break
         return pixels

@@ -125,3 +125,8 @@ class Drafting:
     title: str | None = setting(
         "auto", Unless("auto", Kind()), "in a sheet's title block; by default the model's name"
     )
+
+    @property
+    def on_paper(self) -> bool:
+        """Whether the result is a page of a real size, and not a picture of so many pixels."""
+        return bool(self.sheet or self.paper or self.scale)
