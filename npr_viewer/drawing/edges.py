@@ -14,7 +14,7 @@ from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 
 TIGHT = 0.12  # the greatest radius of a fillet that gets lines, on a mesh that is 1 to 2 long
-FOOT = 3e-4
+FOOT = 1e-3  # up a fin, in units of Mesh.positions: enough for a shallow one inside a solid to stay hidden
 EDGE_ON = 1e-3  # a face with a smaller n·v is seen edge on
 
 

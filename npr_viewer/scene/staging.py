@@ -29,7 +29,7 @@ class Staging:
     @property
     def hull_step(self) -> float:
         """The hull's measure of a drop: the line width, capped so that a heavy line loses no contour."""
-        return min(self.line_width, max(min(self.camera.size) / 150, 4))
+        return min(self.line_width, min(self.camera.size) / 100)
 
     @property
     def palette(self) -> tuple[RGBA, ...]:
