@@ -27,6 +27,7 @@ def draw_backdrop(tile: Tile) -> None:
         draw_strokes(tile, [grid_layer(tile.shot.camera.size, settings)], onto="surface")
     if kind == "soft":
         _draw_soft_shadow(tile)
+    tile.targets.flush()
 
 
 def _draw_cast_shadow(tile: Tile, paper: Array) -> None:

@@ -1,5 +1,6 @@
 """A scene's geometry, textures and table of parts on the GPU."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.mesh import Material, Texture
 from npr_viewer.settings.kinds import RGBA
+
+SLICE = 10_000  # triangles
 
 Shape = tuple[float, float]  # the crease angle and the smoothing, which normals depend on
 
@@ -68,11 +71,21 @@ class BatchBuffers:
     def planes(self) -> moderngl.Texture:
         return textures.table(self.context, self.batch.surface.planes[self._order])
 
-    def draw(self, program: Program, run: Run) -> None:
+    def draw(self, program: Program, run: Run, flush: Callable[[], None] | None = None) -> None:
+        """With `flush`, in slices: a software driver then fills one while it sets the next one up."""
         if program not in self._arrays:
             content = [(*self.attributes[name], name) for name in program.gl if name in self.attributes]
             self._arrays[program] = self.context.vertex_array(program.gl, content, self._indices)
-        self._arrays[program].render(moderngl.TRIANGLES, 3 * run.count, 3 * run.first, self.instances)
+        step, end = (
+            max(SLICE // self.instances, run.count // 8, 1) if flush else run.count,
+            run.first + run.count,
+        )
+        for first in range(run.first, end, step):
+            if flush and first > run.first:
+                flush()
+            self._arrays[program].render(
+                moderngl.TRIANGLES, 3 * min(step, end - first), 3 * first, self.instances
+            )
 
 
 class SceneBuffers:

@@ -19,6 +19,12 @@ def covered_jump(shot: Shot) -> float:
     return 2 * FULL_GAP * shot.line_width if covers and not shot.buffers.has_cut_outs else math.inf
 
 
+def prepare_hull(tile: Tile) -> None:
+    """Find the contours while the driver is still busy with the surfaces."""
+    if tile.shot.settings.outline.mode == "hull":
+        tile.shot.once(_edges)
+
+
 def draw_hull(tile: Tile) -> None:
     shot = tile.shot
     if shot.settings.outline.mode != "hull" or shot.line_width == 0:

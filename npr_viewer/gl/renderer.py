@@ -15,10 +15,10 @@ from npr_viewer.gl.buffers import SceneBuffers
 from npr_viewer.gl.edges import draw_edges
 from npr_viewer.gl.frame import Pass, Rect, Shot, Tile
 from npr_viewer.gl.glass import draw_glass
-from npr_viewer.gl.hull import draw_hull
+from npr_viewer.gl.hull import draw_hull, prepare_hull
 from npr_viewer.gl.lightmap import draw_light_map
 from npr_viewer.gl.programs import Programs
-from npr_viewer.gl.strokes import draw_lines
+from npr_viewer.gl.strokes import draw_lines, prepare_lines
 from npr_viewer.gl.surface import draw_surfaces
 from npr_viewer.gl.targets import Targets
 from npr_viewer.gl.tone import draw_tone
@@ -32,6 +32,8 @@ PASSES: tuple[Pass, ...] = (
     draw_backdrop,
     draw_surfaces,
     draw_glass,
+    prepare_lines,
+    prepare_hull,
     stairs.smooth_stairs,
     paint.draw_wash,
     draw_tone,

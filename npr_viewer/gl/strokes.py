@@ -16,14 +16,14 @@ from npr_viewer.settings.media import Brush
 PEN = Brush()
 
 
+def prepare_lines(tile: Tile) -> None:
+    """Find the strokes while the driver is still busy with the surfaces."""
+    tile.targets.flush()
+    tile.shot.once(_layers)
+
+
 def draw_lines(tile: Tile) -> None:
-    shot = tile.shot
-    if (
-        shot.settings.outline.mode == "lines"
-        or shot.settings.lines.hidden_lines != "off"
-        or shot.staging.marks
-    ):
-        draw_strokes(tile, shot.once(_layers), brush=shot.settings.brush)
+    draw_strokes(tile, tile.shot.once(_layers), brush=tile.shot.settings.brush)
 
 
 def draw_strokes(tile: Tile, layers: Iterable[Layer], onto: str = "picture", brush: Brush = PEN) -> None:
@@ -51,9 +51,12 @@ def draw_strokes(tile: Tile, layers: Iterable[Layer], onto: str = "picture", bru
 
 
 def _layers(shot: Shot) -> list[Layer]:
+    settings = shot.settings
+    if settings.outline.mode != "lines" and settings.lines.hidden_lines == "off" and not shot.staging.marks:
+        return []
     from npr_viewer.drawing.strokes import stroke_layers
 
-    if shot.settings.outline.mode == "lines":
+    if settings.outline.mode == "lines":
         return stroke_layers(shot.staging)
     return stroke_layers(replace(shot.staging, settings=changed(shot.settings, {"outline": "none"})))
 

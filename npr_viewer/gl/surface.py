@@ -3,14 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-import moderngl
-
 from npr_viewer.gl import custom, textures
 from npr_viewer.gl.buffers import BatchBuffers, Run
 from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.gl.look import read_look
-
-FEW_FACES = 30_000  # up to here, sending the faces twice costs less than shading the hidden ones
 
 SHADED = "surface/surface.frag"
 
@@ -24,14 +20,9 @@ def draw_surfaces(tile: Tile) -> None:
         return
     target = tile.targets.draw_into("surface", *tile.records(), depth="surface")
     opaque = [draw for draw in all_draws(shot) if not is_glass(shot, draw[1])]
-    few = len(opaque) <= 8 and sum(run.count * buffers.instances for buffers, run in opaque) <= FEW_FACES
     painted = settings.shading.fill or settings.outline.mode == "normal"
     with tile.targets.painting(target, painted):
-        for culled in ("front", "back") if few else (None,):  # upside down, GL's back is the model's front
-            if culled:
-                shot.context.enable(moderngl.CULL_FACE)
-                shot.context.cull_face = culled
-            draw_runs(tile, opaque, **shot.record_defines)
+        draw_runs(tile, opaque, **shot.record_defines)
 
 
 def all_draws(shot: Shot) -> list[Draw]:
@@ -91,4 +82,5 @@ def draw_runs(
             values["u_planes"] = buffers.planes
         if code:
             values |= custom.user_uniforms(settings.shader, code, program.defaults)
-        buffers.draw(tile.use(program, **uniforms | values), run)
+        whole = shot.switchable or look.reads_planes  # gl_PrimitiveID would start again in each slice
+        buffers.draw(tile.use(program, **uniforms | values), run, None if whole else tile.targets.flush)

@@ -50,6 +50,14 @@ class Targets:
         self.context.enable_only(moderngl.DEPTH_TEST if depth else moderngl.NOTHING)
         return framebuffer
 
+    def flush(self) -> None:
+        """Have the driver start work. moderngl has no glFlush, but a change of target does the same."""
+        current = self.context.fbo
+        self.color("spare", (1, 1))
+        self.framebuffer("spare").use()
+        self.framebuffer("spare").clear()
+        current.use()
+
     @staticmethod
     @contextmanager
     def painting(framebuffer: moderngl.Framebuffer, first_color: bool) -> Iterator[None]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from npr_viewer.drawing.page import Layer
 from npr_viewer.gl.renderer import PASSES, Renderer
-from npr_viewer.gl.stairs import smooth_stairs
+from npr_viewer.gl.strokes import prepare_lines
 from npr_viewer.gl.tone import traced_marks
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.scene.staging import Staging
@@ -27,7 +27,7 @@ def tone_layer(renderer: Renderer, staging: Staging) -> Layer:
         settings=changed(replace(staging.settings, tone=tone), {"aa": "fast", "shading.fill": False}),
     )
     items = []
-    for tile, _, region in renderer.tiles(large, PASSES[: PASSES.index(smooth_stairs)]):
+    for tile, _, region in renderer.tiles(large, PASSES[: PASSES.index(prepare_lines)]):
         marks = traced_marks(tile, region)
         lines = Polylines(marks.lines.points / factor, marks.lines.starts)
         items.append(replace(marks, lines=lines, width=marks.width / factor))

@@ -39,8 +39,8 @@ void main() {
     bool drawn = v_part_color.a >= u_alpha_range.x && v_part_color.a <= u_alpha_range.y;
     gl_Position = drawn ? u_projection * position : vec4(2.0, 2.0, 2.0, 1.0);
     // Faces of two parts or materials that lie in one plane would fight. The later is a hair nearer.
-    vec4 nearer = u_projection * (position + vec4(0.0, 0.0, float((v_part + u_run) % 5) * 2e-6 * u_sphere.w, 0.0));
-    gl_Position.z = drawn ? nearer.z / nearer.w * gl_Position.w : gl_Position.z;
+    float hair = 2e-6 * u_sphere.w * floor(mod(float(v_part + u_run) + 0.5, 5.0));
+    gl_Position.z += hair * (u_projection[2].z - u_projection[2].w * gl_Position.z / gl_Position.w);
     v_position = position.xyz;
     v_normal = mat3(u_view) * place_normal(matrix, in_normal);
     v_place = mat3(u_view) * (vec4(in_position, 0.0) * matrix) * u_place_axes;
