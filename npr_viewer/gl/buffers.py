@@ -16,6 +16,7 @@ from npr_viewer.scene.mesh import Material, Texture
 from npr_viewer.settings.kinds import RGBA
 
 SLICE = 10_000  # triangles
+SLICED = 200_000  # a driver starts on more than this by itself, and waiting slices would take memory
 
 Shape = tuple[float, float]  # the crease angle and the smoothing, which normals depend on
 
@@ -76,10 +77,9 @@ class BatchBuffers:
         if program not in self._arrays:
             content = [(*self.attributes[name], name) for name in program.gl if name in self.attributes]
             self._arrays[program] = self.context.vertex_array(program.gl, content, self._indices)
-        step, end = (
-            max(SLICE // self.instances, run.count // 8, 1) if flush else run.count,
-            run.first + run.count,
-        )
+        end, step = run.first + run.count, run.count
+        if flush and run.count * self.instances <= SLICED:
+            step = max(SLICE // self.instances, 1)
         for first in range(run.first, end, step):
             if flush and first > run.first:
                 flush()
