@@ -26,8 +26,8 @@ def smooth_stairs(tile: Tile) -> None:
         return
     targets.draw_into("picture")
     files = "post/blocks.vert", "post/blocks.geom", "post/stairs.frag"
-    program = shot.programs.get(*files, BLOCK=BLOCK, REACH=REACH)
-    tile.use(program, u_inked_jump=covered_jump(shot)).draw_points(blocks, "2i", "in_block")
+    program = shot.programs.get(*files, BLOCK=BLOCK)
+    tile.use(program, u_reach=REACH, u_inked_jump=covered_jump(shot)).draw_points(blocks, "2i", "in_block")
 
 
 def _blocks_with_stairs(tile: Tile) -> Array:

@@ -3,6 +3,7 @@
 // A step that fades out and does not end, as a filtered band or a texture does, is left alone.
 #include "post/contrast.glsl"
 
+uniform int u_reach; // not a constant, as unrolled loops are slow to compile
 out vec4 o_color;
 
 // Where the step ends in one direction. x: how far away. y: +1 if the other colour comes over to this
@@ -11,7 +12,7 @@ vec2 find_end(ivec2 at, ivec2 along, ivec2 across, vec4 own, vec4 other) {
     vec4 a, b;
     float height = contrast(own, other);
     int steps = 1;
-    for (; steps <= REACH; ++steps) {
+    for (; steps <= u_reach; ++steps) {
         a = color_at(at + steps * along);
         b = color_at(at + steps * along + across);
         if (max(contrast(a, own), contrast(b, other)) > 0.4 * height) break;
