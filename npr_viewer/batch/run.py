@@ -31,6 +31,7 @@ def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: 
     record = Record(request.pattern)
     todo, foreign = _left_to_do(request, record.read(), resume)
     unfinished = {target.path for targets in todo.values() for target in targets if target.path}
+    noted: dict[str, tuple[str | None, str]] = {}
     try:
         with hiring as crew:
             if foreign and len(request.models) > 1:  # `write` guards a model's own files
@@ -41,6 +42,10 @@ def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: 
                 for path, _, recipe in (job.targets[index] for index in outcome.done):
                     if path and crew.remote:
                         record.add(path, recipe)
+                        noted[path] = stamp(path), recipe
+        for path, (then, recipe) in noted.items():
+            if stamp(path) != then:  # Dask does a job again if its result was lost with a worker
+                record.add(path, recipe)
     finally:
         remove_partials(unfinished)
     return not crew.failed

@@ -141,4 +141,6 @@ def test_a_cluster_finishes_when_a_worker_is_killed_midway(command, tmp_path, mo
 
     before = files()
     Path("in/bad.stl").unlink()
-    assert command("render", "in", *EACH, "--resume")[0] == 0 and files() == before
+    assert command("render", "in", *EACH, "--resume")[0] == 0 and files().keys() == before.keys()
+    # Dask may write the killed worker's finished files again at any time, but not the one it died on.
+    assert files()["slow.png"] == before["slow.png"]
