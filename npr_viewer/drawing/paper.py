@@ -10,7 +10,7 @@ import numpy as np
 from npr_viewer.errors import ModelError
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.drafting import UNITS, PaperKind, Scale
-from npr_viewer.settings.kinds import RGBA
+from npr_viewer.settings.kinds import RGBA, lightness
 from npr_viewer.settings.lines import Pen
 from npr_viewer.settings.tree import DEFAULTS, Settings
 
@@ -18,7 +18,6 @@ COARSEST = 6  # pixels to the millimetre, however small the picture: about 150 t
 ISO_WIDTHS = np.array([0.18, 0.25, 0.35, 0.5, 0.7, 1, 1.4, 2])  # in millimetres (ISO 128)
 ISO_DASH = (4.5, 2.0)  # of hidden lines, in line widths
 BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
-LUMA = np.array([0.299, 0.587, 0.114, 0])
 
 
 @dataclass(frozen=True)
@@ -108,6 +107,6 @@ def ink_and_paper(settings: Settings) -> tuple[RGBA, RGBA]:
     """For lettering: the style's ink and paper, unless one could not be read on the other."""
     ink, paper = (*settings.outline.color[:3], 1.0), settings.background.color
     paper = paper if paper[3] == 1 else WHITE
-    if abs(LUMA @ ink - LUMA @ paper) < 0.45:
-        ink = BLACK if LUMA @ paper > 0.5 else WHITE
+    if abs(lightness(ink) - lightness(paper)) < 0.45:
+        ink = BLACK if lightness(paper) > 0.5 else WHITE
     return ink, paper

@@ -32,7 +32,6 @@ def photo_passes(pixels: Array) -> tuple[Pass, ...]:
         values = {
             "u_source": shot.once(read).colors,
             "u_picture_size": shot.camera.size,
-            "u_paint": shot.settings.shading.fill,
         }
         tile.targets.draw_into("picture", *tile.records())
         tile.cover("photo/surface.frag", shot.record_defines, **values)

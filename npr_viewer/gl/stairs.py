@@ -7,7 +7,7 @@ filtering every sample would double it, so blocks with a step in them are found 
 
 import numpy as np
 
-from npr_viewer.gl.frame import Tile
+from npr_viewer.gl.frame import Rect, Tile
 from npr_viewer.gl.glass import glass_draws
 from npr_viewer.gl.hull import covered_jump
 from npr_viewer.scene.arrays import Array
@@ -35,15 +35,14 @@ def _blocks_with_stairs(tile: Tile) -> Array:
     shot, cast = tile.shot, shadow_kind(tile.shot.staging) == "cast"
     x, y, width, height = tile.marked_rect
     left, top = x // BLOCK, y // BLOCK
-    region = (left, top, _count(x + width) - left, _count(y + height) - top)
-    tile.targets.color("blocks", (_count(tile.targets.size[0]), _count(tile.targets.size[1])), components=2)
-    framebuffer = tile.targets.draw_into("blocks")
-    framebuffer.viewport = region
+    region = Rect(left, top, _count(x + width) - left, _count(y + height) - top)
+    shader, (columns, rows) = "post/blocks.frag", map(_count, tile.targets.size)
+    tile.targets.color(shader, (columns, rows), components=2)
     plain = shot.buffers.is_one_color and len(shot.staging.palette) == 1
     flush = not plain or shot.settings.shading.model in FLAT_MODELS or any(shot.once(glass_draws)) or cast
-    tile.cover("post/blocks.frag", {"BLOCK": BLOCK}, u_inked_jump=covered_jump(shot), u_flush_colors=flush)
-
-    crossed = np.frombuffer(framebuffer.read(region, components=2), np.uint8).reshape(region[3], region[2], 2)
+    crossed = tile.measure(
+        shader, region, 2, defines={"BLOCK": BLOCK}, u_inked_jump=covered_jump(shot), u_flush_colors=flush
+    )
     marked = crossed[..., 0] | crossed[..., 1]
     marked[:-1] |= crossed[1:, :, 0]
     marked[:, :-1] |= crossed[:, 1:, 1]

@@ -13,6 +13,10 @@ from typing import Any
 RGBA = tuple[float, float, float, float]
 
 
+def lightness(color: RGBA) -> float:
+    return 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2]
+
+
 def nearest(word: object, choices: Iterable[str]) -> str:
     """An ending for a message about a mistyped word."""
     import difflib

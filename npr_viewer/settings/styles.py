@@ -8,7 +8,7 @@ from typing import Any
 
 from npr_viewer.errors import SettingsError
 from npr_viewer.settings.changes import changed, checked, differences
-from npr_viewer.settings.kinds import RGBA, File, nearest
+from npr_viewer.settings.kinds import File, lightness, nearest
 from npr_viewer.settings.models import MODELS
 from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
 
@@ -46,16 +46,12 @@ def _legible(base: Settings, wanted: Settings) -> Settings:
     paper = wanted.background.color
     if paper == base.background.color or paper[3] < 0.5:
         return base
-    light = _lightness(paper)
+    light = lightness(paper)
     inks = {"lines.trail.color": base.lines.trail.color or base.outline.color}
     if not wanted.shading.fill:
         inks = {"outline.color": base.outline.color, "tone.color": base.tone.color}
-    lost = [key for key, ink in inks.items() if abs(_lightness(ink) - light) < 0.3]
+    lost = [key for key, ink in inks.items() if abs(lightness(ink) - light) < 0.3]
     return changed(base, dict.fromkeys(lost, "#000000" if light > 0.5 else "#ffffff"))
-
-
-def _lightness(color: RGBA) -> float:
-    return 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2]
 
 
 def to_toml(settings: Settings) -> str:

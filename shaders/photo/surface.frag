@@ -5,7 +5,6 @@
 
 uniform sampler2D u_source;
 uniform vec2 u_picture_size;
-uniform float u_paint;
 layout(location = 0) out vec4 o_color;
 
 void main() {
@@ -19,7 +18,7 @@ void main() {
     }
     color = mix(saturated(color, u_photo_saturation), vec3(1.0), u_photo_lighten * (1.0 - darkness * darkness * 0.6));
     vec3 paper = u_background_color.rgb + 1.0 - u_background_color.a;
-    color = mix(paper, color * (u_wash_wet ? paper_tint() : vec3(1.0)), u_paint);
+    color = mix(paper, color * (u_wash_wet ? paper_tint() : vec3(1.0)), float(u_shading_fill));
     o_color = vec4(color, 1.0);
     record(vec3(0.0, 0.0, 1.0), 0, place_on_page(), darkness);
 }
