@@ -50,7 +50,8 @@ void main() {
     o_color = texelFetch(u_color, at, 0);
     for (int layer = 0; layer < 3; ++layer) {
         vec2 stroke = nearest_stroke(spot, layer);
-        float ink = line_coverage(abs(stroke.x), stroke.y * u_tone_size * u_unit) * float(stroke.y > 0.0);
+        // A stroke that has hardly begun would be a faint scratch across a whole flat.
+        float ink = line_coverage(abs(stroke.x), stroke.y * u_tone_size * u_unit) * smoothstep(0.1, 0.25, stroke.y);
         o_color = mix(o_color, vec4(u_tone_color.rgb, 1.0), ink * u_tone_color.a);
     }
 }
