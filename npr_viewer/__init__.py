@@ -3,12 +3,12 @@
 Importing this is quick: numpy and OpenGL load when a name is first used.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from npr_viewer.errors import GraphicsError, ModelError, ModelWarning, NprError, OutputError, SettingsError
 
+TYPE_CHECKING = False  # importing typing would be a tenth of `--help`
 if TYPE_CHECKING:
+    from typing import Any
+
     from npr_viewer.api import draw, filter, maps, render, show
     from npr_viewer.export.drawing import Drawing
     from npr_viewer.export.picture import Picture
@@ -50,7 +50,9 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in _HOMES:
         raise AttributeError(f"module 'npr_viewer' has no attribute {name!r}")
     return getattr(import_module(f"npr_viewer.{_HOMES[name]}"), name)

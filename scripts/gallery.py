@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 import npr_viewer as npr
-from npr_viewer.settings.styles import describe_styles
+from npr_viewer.settings.catalogue import describe_styles
 
 DOCS = Path(__file__).parents[1] / "docs"
 SIZE = 520, 390

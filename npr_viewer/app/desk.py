@@ -13,7 +13,7 @@ from npr_viewer.app.viewer import Viewer
 from npr_viewer.readers import EXTENSIONS
 from npr_viewer.scene.arrays import Array, bounds
 from npr_viewer.scene.scene import Scene
-from npr_viewer.settings.styles import style_names
+from npr_viewer.settings.catalogue import style_names
 
 
 class Desk:

@@ -12,8 +12,9 @@ from npr_viewer.app.theme import px
 from npr_viewer.errors import NprError
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.scene import Scene
+from npr_viewer.settings.catalogue import describe_styles
 from npr_viewer.settings.changes import changed
-from npr_viewer.settings.styles import describe_styles, resolve
+from npr_viewer.settings.styles import resolve
 
 COLUMNS = 3
 SHAPE = 0.8  # a picture's height over its width

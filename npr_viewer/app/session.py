@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from npr_viewer.errors import SettingsError
+from npr_viewer.settings.catalogue import style_names
 from npr_viewer.settings.changes import changed, checked, differences, flatten, full_key
 from npr_viewer.settings.kinds import Table
-from npr_viewer.settings.styles import Style, resolve, style_names
+from npr_viewer.settings.styles import Style, resolve
 from npr_viewer.settings.tree import DEFAULTS, SHOT, SPECS, Settings
 
 FRAMING = ("camera.zoom", "camera.target")

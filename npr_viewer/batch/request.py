@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from npr_viewer.batch.names import find_models, folded, stem, unique_names
 from npr_viewer.batch.outputs import sized_for
 from npr_viewer.errors import ModelError, SettingsError
+from npr_viewer.settings.catalogue import style_names
 from npr_viewer.settings.changes import changed
-from npr_viewer.settings.styles import resolve, style_names
+from npr_viewer.settings.styles import resolve
 from npr_viewer.settings.tree import SPECS, Settings
 
 

@@ -6,28 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from npr_viewer import __version__
+from npr_viewer.cli.usage import COMMANDS, EXAMPLES, overview
 from npr_viewer.errors import SettingsError
 
-COMMANDS = {
-    "render": ("MODEL... -o OUT [options]", "write pictures, drawings or animations; needs no display"),
-    "manual": ("MODEL -o OUT [options]", "write assembly instructions (.pdf), or their plan (.json)"),
-    "filter": ("IMAGE -o OUT [options]", "redraw a photograph in a style"),
-    "info": ("[MODEL] [--json]", "say what was read; with no model, name the OpenGL driver"),
-    "styles": ("[--json]", "list the styles"),
-}
-EXAMPLES = """\
-  npr-viewer bunny.obj
-  npr-viewer render teapot -o teapot.png
-  npr-viewer render part.stl --style gooch --view iso --ortho --size 2400x1800 -o part.png
-  npr-viewer render bracket --style patent --view iso --ortho -o figure.svg
-  npr-viewer render assembly --style technical --explode 1 -o exploded.png
-  npr-viewer render teapot -o turntable.gif
-  npr-viewer render teapot --style all --contact -o styles.png
-  npr-viewer render models/ --view front --view iso --resume -o "out/{name}-{view}.png"
-  npr-viewer manual assembly -o manual.pdf
-  npr-viewer filter photo.jpg --style edge-map -o edges.png
-  npr-viewer info teapot --json
-"""
 SHELLS = ("bash", "zsh", "fish", "powershell")
 MOST_WORKERS = 1024
 
@@ -43,17 +24,11 @@ class Parser(argparse.ArgumentParser):
     """The grammar of one command, or with None of the window."""
 
     def __init__(self, command: str | None) -> None:
-        if command:
-            usage, about = f"npr-viewer {command} {COMMANDS[command][0]}", COMMANDS[command][1]
-        else:
-            lines = [f"npr-viewer {name} {syntax}" for name, (syntax, _) in COMMANDS.items()]
-            usage = "\n       ".join(["npr-viewer [MODEL...] [options]", *lines])
-            about = "Turn a 3D model into an illustration. With no command, open a window.\n\n"
-            about += "commands:\n" + "".join(f"  {name:8}{text}\n" for name, (_, text) in COMMANDS.items())
-        examples = [line for line in EXAMPLES.splitlines() if command in (None, line.split()[1])]
+        syntax, about = COMMANDS[command] if command else ("", "")
+        examples = [line for line in EXAMPLES.splitlines() if command == line.split()[1]]
         super().__init__(
             "npr-viewer",
-            usage,
+            f"npr-viewer {command} {syntax}",
             about,
             "\n".join(["examples:", *examples]) if examples else None,
             formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -64,8 +39,7 @@ class Parser(argparse.ArgumentParser):
         self.settings: list[str] = []  # the options that are settings
         self._option("--version", action="version", version=f"npr-viewer {__version__}")
         if command is None:
-            about = "print the script that makes a shell complete this command"
-            self._option("--completion", action=_Completion, choices=SHELLS, help=about)
+            self._option("--completion", action=_Completion, choices=SHELLS)
         if command in _OUTPUT_HELP:
             self._option("-o", "--output", metavar="OUT", help=_OUTPUT_HELP[command])
         if command in ("info", "styles"):
@@ -77,7 +51,8 @@ class Parser(argparse.ArgumentParser):
             self._add_batches()
 
     def print_help(self, file: object = None) -> None:
-        print(self.format_help(), end="")  # argparse would hide a failure to write
+        # argparse would hide a failure to write.
+        print(self.format_help() if self.command else overview(), end="")
 
     def error(self, message: str) -> NoReturn:
         raise SettingsError(f"{message} (see --help)")
@@ -145,8 +120,6 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
     For `render`, `styles` and `views` list all that were given, and `style` and `changes` have the last.
     """
-    if list(words) == ["--version"]:  # spares loading the settings
-        words = ["styles", *words]
     command = command_of(words)
     parser = Parser(command)
     arguments, unknown = parser.parse_known_intermixed_args(_joined_negatives(words[bool(command) :]))

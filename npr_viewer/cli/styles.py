@@ -1,16 +1,12 @@
 """`npr-viewer styles`"""
 
-import json
-from argparse import Namespace
-
-from npr_viewer.settings.styles import describe_styles
+from npr_viewer.settings.catalogue import describe_styles
 
 
-def run(arguments: Namespace) -> int:
+def listing(as_json: bool) -> str:
     styles = describe_styles()
-    print(
-        json.dumps(styles, indent=2)
-        if arguments.json
-        else "\n".join("{name:11}{about}".format(**s) for s in styles)
-    )
-    return 0
+    if not as_json:
+        return "".join("{name:11}{about}\n".format(**style) for style in styles)
+    import json
+
+    return json.dumps(styles, indent=2) + "\n"

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from npr_viewer.cli.parser import COMMANDS
+from npr_viewer.cli.usage import COMMANDS
 from npr_viewer.errors import SettingsError
 
 

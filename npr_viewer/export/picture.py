@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from zlib_ng import zlib_ng
+from isal import isal_zlib
 
 from npr_viewer.errors import OutputError
 from npr_viewer.export.files import whole_file
@@ -94,7 +94,8 @@ def _write_png(bands: Bands, file: BinaryIO) -> None:
     """Pillow tries five filters on each row, and takes several times as long as this does with one."""
 
     def chunk(kind: bytes, data: bytes) -> None:
-        file.write(struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib_ng.crc32(kind + data)))
+        check = isal_zlib.crc32(data, isal_zlib.crc32(kind))
+        file.writelines([struct.pack(">I4s", len(data), kind), data, struct.pack(">I", check)])
 
     def header() -> None:
         file.write(b"\x89PNG\r\n\x1a\n")
@@ -102,7 +103,7 @@ def _write_png(bands: Bands, file: BinaryIO) -> None:
 
     width = height = 0
     header()  # holds its place until the size is known
-    compressor = zlib_ng.compressobj(2)
+    compressor = isal_zlib.compressobj(2)
     for band in bands:
         width, height = band.shape[1], height + len(band)
         step = max(1, (1 << 18) // width)

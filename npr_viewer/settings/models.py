@@ -1,13 +1,11 @@
 """The constants of the shading models. Each model's formula is in shaders/surface/models.glsl."""
 
+from npr_viewer.settings.catalogue import NUMBERED
 from npr_viewer.settings.kinds import RGBA, Color, File, Integer, Number, Numbers, Unless
 from npr_viewer.settings.schema import section, setting
 
 # A model's position here is its u_shader.
-MODELS = (
-    *("none", "phong", "toon", "cool-warm", "gooch", "cel", "plastic", "gouraud", "warnock", "newell"),
-    *("metal", "patches", "depth", "normal", "part-id"),
-)
+MODELS = (*NUMBERED, "metal", "patches", "depth", "normal", "part-id")
 FLAT_MODELS = ("warnock", "newell")  # these read each face's plane
 MOST_BANDS = 16
 

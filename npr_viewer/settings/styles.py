@@ -7,27 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from npr_viewer.errors import SettingsError
+from npr_viewer.settings.catalogue import PRESETS, style_names
 from npr_viewer.settings.changes import changed, checked, differences
 from npr_viewer.settings.kinds import File, lightness, nearest
-from npr_viewer.settings.models import MODELS
 from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
 
-PRESETS = Path(__file__).parent / "presets"
 DEFAULT_STYLE = "toon"
 VERSION = 1
 
 Style = str | os.PathLike[str]
-
-
-@cache
-def style_names() -> tuple[str, ...]:
-    """The presets: those named after a shading model in u_shader order, then the others by name."""
-    names = sorted(path.stem for path in PRESETS.glob("*.toml"))
-    return tuple(sorted(names, key=lambda name: MODELS.index(name) if name in MODELS else len(MODELS)))
-
-
-def describe_styles() -> list[dict[str, str]]:
-    return [{"name": name, "about": _read(PRESETS / f"{name}.toml")["about"]} for name in style_names()]
 
 
 def resolve(style: Style | None = DEFAULT_STYLE, changes: Mapping[str, Any] | None = None) -> Settings:
@@ -72,7 +60,7 @@ def to_toml(settings: Settings) -> str:
 def _preset(name: str) -> Settings:
     if name.lower() not in style_names():
         raise SettingsError(f"there is no style {name!r}: {nearest(name, style_names())}")
-    return _load(PRESETS / f"{name.lower()}.toml")
+    return _load(Path(PRESETS, f"{name.lower()}.toml"))
 
 
 def _load(path: Path) -> Settings:

@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,11 @@ import pytest
 from batch.setting import SMALL, pixels, pyramid, start
 
 import npr_viewer as npr
-from npr_viewer.cli.parser import COMMANDS, EXAMPLES, flag, parse
-from npr_viewer.settings.styles import resolve, style_names
+from npr_viewer.cli import usage
+from npr_viewer.cli.parser import Parser, flag, parse
+from npr_viewer.cli.usage import COMMANDS, EXAMPLES
+from npr_viewer.settings.catalogue import PRESETS, style_names
+from npr_viewer.settings.styles import resolve
 from npr_viewer.settings.tree import OPTIONS
 
 ROOT = Path(__file__).parents[2]
@@ -25,6 +29,8 @@ def test_version(command):
 def test_help_names_every_command_and_option(command):
     status, text, _ = command("--help")
     assert status == 0 and all(f"npr-viewer {name}" in text for name in COMMANDS)
+    assert set(re.findall(r"--[\w-]+", usage.OPTIONS)) == set(Parser(None).options) | {"--help"}
+    assert command("teapot", "-h") == (0, text, "")
     text = command("render", "--help")[1]
     assert all(flag(option) in text for option in [*OPTIONS, "resume", "contact", "scheduler", "workers"])
 
@@ -49,6 +55,10 @@ def test_the_manual_names_every_option():
 def test_styles(command):
     listed = json.loads(command("styles", "--json")[1])
     assert [style["name"] for style in listed] == list(style_names()) and all(s["about"] for s in listed)
+    assert all(
+        tomllib.loads(Path(PRESETS, f"{s['name']}.toml").read_text("utf-8"))["about"] == s["about"]
+        for s in listed
+    )
     assert [line.split()[0] for line in command("styles")[1].splitlines()] == list(style_names())
 
 
@@ -74,9 +84,10 @@ def test_render_gives_the_pixels_that_python_does(command):
 @pytest.mark.parametrize(
     ("line", "spared"),
     [
-        ("--version", "numpy npr_viewer.settings"),
-        ("--help", "numpy moderngl argcomplete"),
-        ("styles", "numpy moderngl"),
+        ("--version", "numpy argparse typing npr_viewer.settings"),
+        ("--help", "numpy argparse typing npr_viewer.settings"),
+        ("styles", "numpy argparse typing tomllib npr_viewer.settings.tree"),
+        ("render --help", "numpy moderngl argcomplete"),
         (
             "render house --size 8x8 -o a.png",
             "PIL tqdm argcomplete concurrent.futures npr_viewer.batch.request",
@@ -91,7 +102,7 @@ def test_a_command_imports_only_what_it_uses(tmp_path, line, spared):
         [sys.executable, "-c", code, *line.split()], cwd=tmp_path, capture_output=True, check=True
     )
     loaded = done.stdout.decode().splitlines()[-1].split()
-    assert "argparse" in loaded and not set(spared.split()) & set(loaded)
+    assert "npr_viewer.errors" in loaded and not set(spared.split()) & set(loaded)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ import pytest
 from core.choosing import random_value
 
 from npr_viewer.errors import SettingsError
+from npr_viewer.settings.catalogue import describe_styles
 from npr_viewer.settings.changes import changed, differences, flatten
-from npr_viewer.settings.styles import describe_styles, resolve, style_names, to_toml
+from npr_viewer.settings.styles import resolve, style_names, to_toml
 from npr_viewer.settings.tree import DEFAULTS, SHOT, SPECS
 
 VERSION_1 = Path(__file__).parent / "version-1.toml"
