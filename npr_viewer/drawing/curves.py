@@ -56,20 +56,21 @@ class Curves(Polylines):
     @cached_property
     def along(self) -> Array:
         """How far a pen has gone at each point, in pixels."""
-        steps = np.hypot(*np.diff(self.points[:, :2], axis=0, prepend=self.points[:1, :2]).T)
+        x, y = (column[1:] - column[:-1] for column in self.points.T[:2])
+        steps = np.append(APART, np.sqrt(x * x + y * y))[: len(self.points)]
         steps[self.starts[:-1]] = APART
         return np.cumsum(steps)
 
-    @property
+    @cached_property
     def extents(self) -> Array:
         """(lines, 2): `along`, at each line's tips."""
         return self.along[self.tips]
 
-    @property
+    @cached_property
     def lengths(self) -> Array:
         return np.diff(self.extents)[:, 0]
 
-    @property
+    @cached_property
     def closed(self) -> Array:
         first, last = self.points[self.tips.T, :2]
         return (first == last).all(axis=1)
@@ -94,7 +95,9 @@ class Curves(Polylines):
 
     def thinned(self, keep: Array) -> "Curves":
         """With the points that a mask picks."""
-        return Curves(self.points[keep], np.append(0, np.cumsum(keep))[self.starts], self.kinds)
+        return Curves(
+            self.points.compress(keep, axis=0), np.append(0, np.cumsum(keep))[self.starts], self.kinds
+        )
 
     def cut(self, stretches: Array) -> "Curves":
         """The stretches between pairs of places, each of which lies on one line."""
@@ -118,7 +121,8 @@ class Curves(Polylines):
 
     def inside(self, low: Array, high: Array) -> "Curves":
         """Clipped to a rectangle."""
-        room = np.concatenate([self.points[:, :2] - low, high - self.points[:, :2]], axis=1).T
+        x, y = self.points.T[:2]
+        room = np.array([x - low[0], y - low[1], high[0] - x, high[1] - y])
         if (room >= 0).all():
             return self
         start, end = spans.where_positive(room[:, self.links], room[:, self.links + 1])

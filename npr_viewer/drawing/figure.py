@@ -40,7 +40,9 @@ class Figure:
     @cached_property
     def solid(self) -> Array:
         """The faces that hide what is behind them."""
-        hides = (self.layout.opacity == 1)[self.skin.owners] & ~self.skin.tags
+        hides = ~self.skin.tags
+        if (self.layout.opacity < 1).any():
+            hides &= (self.layout.opacity == 1).take(self.skin.owners)
         return self.skin.faces if hides.all() else self.skin.faces[hides]
 
     @cached_property
@@ -65,8 +67,13 @@ class Figure:
         return place(self.layout, [(batch, form(batch, self.angle)) for batch in batches])
 
     @cached_property
+    def form_corners(self) -> Array:
+        """The form's faces as (3, n), which is quicker to gather by."""
+        return self.form.faces.T.astype(np.intp, "C")
+
+    @cached_property
     def form_slopes(self) -> tuple[Array, Array]:
-        return slopes(self.form)
+        return slopes(self.form.points, self.form_corners)
 
     @cached_property
     def form_areas(self) -> Array:
@@ -89,7 +96,10 @@ class Figure:
 
     def _shown(self, batch: Batch) -> Array:
         """(instances, faces): which of a batch's faces are in the skin."""
-        return (self.layout.opacity[batch.parts.T] > 0).take(batch.face_owners, axis=1)
+        shown = self.layout.opacity[batch.parts.T] > 0
+        if shown.all():
+            return np.ones((len(shown), len(batch.face_owners)), bool)
+        return shown.take(batch.face_owners, axis=1)
 
     def _pieces(self) -> Array:
         """For each of the skin's faces, a number that it shares with those that edges join it to."""

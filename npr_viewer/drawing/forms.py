@@ -7,9 +7,11 @@ from npr_viewer.scene.arrays import (
     MIXER,
     Array,
     components,
+    distinct_corners,
     dot,
     first_equal,
     gather,
+    in_chunks,
     pair_keys,
     renumber,
     unit,
@@ -27,6 +29,8 @@ BLURS = 4  # how many times normals are averaged with their neighbours, on a mes
 
 
 def _by_mesh(batch: Batch, faces: Array | slice, values: Array) -> Array:
+    if len(batch.meshes) == 1:
+        return values.sum(keepdims=True).astype(float)
     return np.bincount(batch.face_owners[faces], values, len(batch.meshes))
 
 
@@ -110,41 +114,60 @@ def form(batch: Batch, angle: float) -> Skin:
     grain = GRAIN * np.sqrt(np.maximum(_by_mesh(batch, slice(None), surface.areas), 1e-6))
 
     # N faces have edges about √(2.3·area/N) long. A mesh that is as coarse as the grain keeps its points.
-    fineness = GRAIN * np.sqrt(np.bincount(batch.face_owners, minlength=len(chosen)) / 2.3)
+    counts = np.diff(np.searchsorted(batch.face_owners, np.arange(len(chosen) + 1, dtype=np.int32)))
+    fineness = GRAIN * np.sqrt(counts / 2.3)
     merged = fineness > 1.4
-    cell = np.where(merged, grain, 1e-5).astype(np.float32)[meshes]
-    x, y, z = np.floor(points.T / cell).astype(np.int64).view(np.uint64)
-    leaders, group = renumber(first_equal(((x * MIXER + y) * MIXER + z) * MIXER + meshes.astype(np.uint64)))
-    points = (_sums(group, points) / np.bincount(group)[:, None]).astype(np.float32)
-    normals, faces = unit(_sums(group, normals)), gather(group, faces)
-    a, b, c = faces.T
-    whole = np.flatnonzero((a != b) & (b != c) & (c != a))
-    faces, owners = faces[whole], owners[whole]
+    leaders, group = _clusters(points, meshes, np.where(merged, grain, 1e-5).astype(np.float32))
+    points = (_sums(group, points) / np.bincount(group)[:, None]).astype(np.float32, "C")
+    normals, faces = unit(_sums(group, normals)).astype(np.float32), gather(group.astype(np.int32), faces)
+    whole = np.flatnonzero(distinct_corners(faces))
+    faces, owners = faces.take(whole, axis=0), owners[whole]
 
-    blurs = (BLURS * np.minimum(fineness, 1) ** 2)[meshes[leaders], None]
+    blurs = (BLURS * np.minimum(fineness, 1) ** 2).astype(np.float32)[meshes[leaders], None]
+    corners = faces.T.astype(np.intp, "C")
     for turn in range(int(np.ceil(blurs.max(initial=0)))):
-        around = unit(
-            np.column_stack(
-                [spread(faces, column.take(faces) @ np.ones(3), len(points)) for column in normals.T]
-            )
+        around = np.array(
+            [spread(corners, axis.take(corners).sum(axis=0), len(points)) for axis in normals.T]
         )
-        normals = unit(normals + np.clip(blurs - turn, 0, 1) * (around - normals))
-    return Skin(points, normals.astype(np.float32), faces, owners, merged[owners])
+        normals = unit(normals + np.clip(blurs - turn, 0, 1) * (unit(around.T) - normals))
+    return Skin(points, np.ascontiguousarray(normals), faces, owners, merged[owners])
 
 
-def spread(faces: Array, values: Array, count: int) -> Array:
-    """At each of `count` points, the sum of the values of the faces around it."""
-    return np.bincount(faces.ravel(), values.repeat(3), count)
+def _clusters(points: Array, meshes: Array, cells: Array) -> tuple[Array, Array]:
+    """A point from each cube of its mesh's size that has any, and the number of each point's cube."""
+    keys = np.empty(len(points), np.uint64)
+
+    def name(rows: slice) -> None:
+        at = np.divide(points[rows].T, cells.take(meshes[rows]), order="C")
+        x, y, z = np.floor(at).astype(np.int64).view(np.uint64)
+        keys[rows] = ((x * MIXER + y) * MIXER + z) * MIXER + meshes[rows].astype(np.uint64)
+
+    in_chunks(name, len(keys))
+    leaders, group = renumber(first_equal(keys))
+    return leaders, group.astype(np.intp)
 
 
-def slopes(skin: Skin, faces: Array | slice = slice(None)) -> tuple[Array, Array]:
-    """Each face's area, and the (n, 3, 3) gradients of values that are 1 at one corner and 0 at the rest."""
-    corners = skin.points.take(skin.faces[faces], axis=0)
-    sides = corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]]
-    normals = np.cross(sides[:, 0], sides[:, 1])
-    squares = dot(normals, normals)
-    return np.sqrt(squares) / 2, np.cross(normals[:, None], sides) / np.maximum(squares, 1e-30)[:, None, None]
+def spread(corners: Array, values: Array, count: int) -> Array:
+    """At each of `count` points, the sum of the values of the faces, (3, n), around it."""
+    sums = np.zeros(count, values.dtype)
+    for corner in corners:
+        np.add.at(sums, corner, values)
+    return sums
+
+
+def slopes(points: Array, corners: Array) -> tuple[Array, Array]:
+    """The areas of (3, n) faces, and the (3, n, 3) gradients of values that are 1 at one corner alone."""
+    at = points.T.take(corners, axis=1)  # axis, corner, face
+    sides = at[:, [2, 0, 1]] - at[:, [1, 2, 0]]
+    normals = _cross(sides[:, 0], sides[:, 1])
+    squares = dot(normals.T, normals.T)
+    return np.sqrt(squares) / 2, np.moveaxis(_cross(normals / np.maximum(squares, 1e-30), sides), 0, -1)
+
+
+def _cross(a: Array, b: Array) -> Array:
+    """Over the first axis, along which np.cross is slow."""
+    return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])
 
 
 def _sums(group: Array, vectors: Array) -> Array:
-    return np.column_stack([np.bincount(group, column) for column in vectors.T])
+    return np.array([np.bincount(group, column) for column in vectors.T]).T

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from npr_viewer.errors import OutputError
-from npr_viewer.scene.arrays import Array, gather, unit
+from npr_viewer.scene.arrays import Array, gather, in_chunks, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.layout import Layout
 
@@ -83,6 +83,8 @@ def place(layout: Layout, skins: Sequence[tuple[Batch, Skin]]) -> Skin:
 
 def parts_of(batch: Batch, owners: Array) -> Array:
     """The parts that things on these meshes belong to, instance after instance."""
+    if batch.parts.size == 1:
+        return np.broadcast_to(batch.parts[0], len(owners))
     return batch.parts.T.take(owners, axis=1).ravel()
 
 
@@ -102,14 +104,22 @@ def place_normals(layout: Layout, batch: Batch, normals: Array, owners: Array) -
     x, y, z = np.moveaxis(layout.matrices[batch.parts, :3, :3], -1, 0)
     cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y), np.zeros_like(x)], axis=-1)
     cofactors /= np.maximum(np.abs(cofactors).max(axis=(-1, -2), keepdims=True), 1e-300)
-    return unit(_transform(cofactors, normals, owners))
+    return _transform(cofactors, normals, owners, unit)
 
 
-def _transform(matrices: Array, vectors: Array, owners: Array) -> Array:
+def _transform(
+    matrices: Array, vectors: Array, owners: Array, finish: Callable[[Array], Array] = np.asarray
+) -> Array:
     """Column by column, so that equal vectors give exactly equal results."""
-    terms = matrices.astype(np.float32).transpose(2, 3, 1, 0)  # row, column, instance, mesh
-    result, columns = np.empty((terms.shape[2], len(vectors), 3), np.float32), vectors.T.copy()
-    for axis, row in enumerate(terms):
-        a, b, c, d = row if len(matrices) == 1 else row.take(owners, axis=2)
-        result[..., axis] = a * columns[0] + b * columns[1] + c * columns[2] + d
+    terms = matrices.astype(np.float32).transpose(3, 2, 1, 0)  # column, row, instance, mesh
+    result = np.empty((terms.shape[2], len(vectors), 3), np.float32)
+
+    def move(rows: slice) -> None:
+        x, y, z = vectors[rows].T.copy()
+        a, b, c, d = terms if len(matrices) == 1 else terms.take(owners[rows], axis=3)
+        moved = finish(np.moveaxis(a * x + b * y + c * z + d, 0, -1))
+        for axis in range(3):
+            result[:, rows, axis] = moved[..., axis]
+
+    in_chunks(move, len(vectors))
     return result.reshape(-1, 3)

@@ -54,7 +54,7 @@ def _lines(skin: Skin, staging: Staging, levels: Sequence[tuple[float, float]]) 
     ends = lines.blend(skin.points.take(skin.faces[faces].ravel(), axis=0))
     faces, steps = faces[lines.faces], steps[level[lines.faces]]
 
-    gradient = np.einsum("nc,nca->na", corners.T[faces], slopes(skin, faces)[1])
+    gradient = (corners[:, faces, None] * slopes(skin.points, skin.faces[faces].T)[1]).sum(axis=0)
     across = unit(np.cross(ends[:, 1] - ends[:, 0], toward_eye(camera, ends[:, 0])))
     squared = dot(gradient, gradient)
     room = np.abs(dot(across, gradient)) * steps * camera.scale / np.maximum(squared, 1e-9)

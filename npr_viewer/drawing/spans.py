@@ -48,8 +48,6 @@ def where_positive(at_start: Array, at_end: Array) -> tuple[Array, Array]:
 
     Where there is none, the start is not before the end.
     """
-    rise = at_end - at_start
-    with np.errstate(divide="ignore", invalid="ignore"):
-        zero = -at_start / rise
-    start = np.fmax.reduce(np.where(rise < 0, 0, zero), axis=0, initial=0)
-    return np.minimum(start, 1), np.where(rise < 0, zero, 1).min(axis=0, initial=1).clip(0)
+    scale = np.abs(at_end - at_start) + 1e-20  # no branch: np.where would take most of the time
+    before, after = ((values / scale).min(axis=0, initial=0) for values in (at_start, at_end))
+    return np.minimum(-before, 1), np.maximum(1 + after, 0)

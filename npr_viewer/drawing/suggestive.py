@@ -16,13 +16,13 @@ FAINTEST = 48.0  # the least rise of the radial curvature, with the root of the 
 
 def suggestive_contours(figure: Figure, camera: Camera, detail: float) -> Segments:
     """The minima of n·v, going toward the eye: the radial curvature is zero there, and rising."""
-    skin, (areas, slopes) = figure.form, figure.form_slopes
+    skin, corners, (areas, slopes) = figure.form, figure.form_corners, figure.form_slopes
     count, toward = len(skin.points), facing(camera, skin)
-    rates = dot(slopes, toward_eye(camera, skin.points.take(skin.faces[:, 0], axis=0))[:, None])
-    weights = np.maximum(spread(skin.faces, areas, count), 1e-30)
+    rates = dot(slopes, toward_eye(camera, skin.points.take(corners[0], axis=0))) * areas
+    weights = np.maximum(spread(corners, areas, count), 1e-30)
 
     def derivative(values: Array) -> Array:
-        return spread(skin.faces, dot(rates, values.take(skin.faces)) * areas, count) / weights
+        return spread(corners, (rates * values.take(corners)).sum(axis=0), count) / weights
 
     curvature = derivative(toward)
     lines = isolines(skin.faces, curvature)

@@ -1,9 +1,9 @@
 """Which stretches of lines lie behind triangles, exactly.
 
 Lines are cut into short pieces, which are filed in a grid by their middles. Triangles come front to
-back, and each is tried against the pieces in the cells that it passes over. A piece is hidden where it
-is inside a triangle's three sides and behind its plane. It leaves the grid once it is wholly hidden,
-or once the triangles still to come are all behind it.
+back, and each is tried against the pieces in the cells that it passes over: first their boxes, and then
+the triangle itself. A piece is hidden where it is inside the three sides and behind the plane. It leaves
+the grid once it is wholly hidden.
 """
 
 from collections.abc import Iterator
@@ -13,10 +13,14 @@ import numpy as np
 from npr_viewer.drawing import spans
 from npr_viewer.drawing.curves import MOST_PIECES, Curves
 from npr_viewer.errors import OutputError
-from npr_viewer.scene.arrays import CHUNK, Array, bounds, in_chunks
+from npr_viewer.scene.arrays import CHUNK, Array, gather, in_chunks
 
-ROUND = 6000  # triangles that are tried before the grid is first thinned out
-LEVELS = 30_000  # depths are compared roughly first, as 16-bit integers
+ALL_EIGHT = 0x0101010101010101  # eight true booleans, seen as one number
+ROUND = 3000  # triangles that are tried before the grid is first thinned out
+LEVELS = 30_000  # boxes are in 16-bit integers, up to this
+FINE = 5  # a cell is 2 to this power of those integers wide
+WINDOWS = (2, 3, 4, 6, 10, 18, 36, 72, 144)  # in cells: the squares in which the deepest piece is known
+PIECE = 0.36  # times the picture over a power of the triangles: pieces about as long as one cost the least
 SMALLEST = 0.004  # in pixels: the least size of a cell
 MOST_TRIALS = 200_000_000  # of a piece against a triangle, and 200 more for each triangle
 MOST_CELLS = 700  # along the grid's longer side
@@ -36,33 +40,29 @@ class Occluders:
         """The stretches of `curves` that are hidden, as places."""
         if len(curves) == 0 or len(self.faces) == 0:
             return spans.NONE
-        # Pieces about as long as a triangle is wide cost the least.
-        length = (
-            0.36
-            * max(np.ptp(bounds(curves.points[:, :2]), axis=0).mean(), SMALLEST)
-            / len(self.faces) ** 0.37
-        )
+        extent = max(np.mean([np.ptp(curves.points[:, axis]) for axis in range(2)]), SMALLEST)
+        length = PIECE * extent / len(self.faces) ** 0.37
         length = max(length, curves.lengths.sum() / MOST_PIECES)
         places = curves.pieces(length)
         if len(places) == 0:
             return spans.NONE
         grid = _Grid(curves.at(places), length, self)
-        found, open_spans = [], spans.NONE  # piece i reaches from 2i to 2i + 1
+        open_spans = spans.NONE  # piece i reaches from 2i to 2i + 1
         for faces in grid.rounds():
-            hits = [
-                np.stack([start, end], axis=1) + 2.0 * piece[:, None]
-                for piece, _, start, end in grid.hits(faces)
-            ]
+            hits = []
+            for piece, _, start, end in grid.hits(faces):
+                grid.drop(piece.compress(end - start == 1))
+                rest = np.flatnonzero(grid.alive.take(piece))
+                hits.append(np.stack([start.take(rest), end.take(rest)], axis=1) + 2.0 * piece[rest, None])
             open_spans = spans.union(open_spans, *hits, gap=1e-3)
             whole = open_spans[:, 1] - open_spans[:, 0] > 1 - 1e-3
-            done = (open_spans[whole, 0] // 2).astype(np.intp)
-            grid.alive[done] = False
-            found.append(places[done])
-            open_spans = open_spans[~whole]
-        piece = (open_spans[:, 0] // 2).astype(np.intp)
+            piece = (open_spans[:, 0] / 2).astype(np.intp)
+            grid.drop(piece.compress(whole))
+            open_spans = open_spans.compress(grid.alive.take(piece), axis=0)
+        piece = (open_spans[:, 0] / 2).astype(np.intp)
         shares = open_spans - 2 * piece[:, None]
         partly = np.where(shares < 1, places[piece, :1] + shares * np.diff(places[piece]), places[piece, 1:])
-        return spans.union(partly, *found)
+        return spans.union(partly, places.compress(~grid.alive, axis=0))
 
     def nearest(self, spots: Array) -> tuple[Array, Array]:
         """The face that is seen at each of (n, 2) pixels, or −1, and its depth there."""
@@ -77,6 +77,7 @@ class Occluders:
                 np.minimum.at(depths, spot, depth)
                 wins = depth == depths[spot]
                 seen[spot[wins]] = face[wins]
+            grid.lift(depths)
         return seen, depths
 
     def weights(self, faces: Array, spots: Array) -> Array:
@@ -94,115 +95,164 @@ class Occluders:
 
 
 class _Grid:
-    """Pieces of line, (n, 2, 3) and no longer than `length`, by the cell that each one's middle is in."""
+    """Pieces of line, (n, 2, 3) and no longer than `length`, by the cell that each one's middle is in.
+
+    A *box* is eight integers: x, y, their mean, the same three negated, the depth and 0. A face's box
+    has the least of each and a piece's the greatest, so they meet only if all of the face's are the less.
+    """
 
     def __init__(self, pieces: Array, length: float, occluders: Occluders) -> None:
         self.occluders, self.reach = occluders, length / 2 + SMALLEST
         self.budget = MOST_TRIALS + 200 * len(occluders.faces)
-        middles = (pieces[:, 0, :2] + pieces[:, 1, :2]) / 2
-        self.corner, high = bounds(middles)
-        self.cell = max(length, float((high - self.corner).max()) / MOST_CELLS, SMALLEST)
-        self.shape = ((high - self.corner) / self.cell).astype(np.intp) + 1  # columns and rows
-        self.swell = 1e-6 * max(float(self.shape.max()) * self.cell, 1e3)  # closes cracks between triangles
-        column, row = ((middles - self.corner) / self.cell).astype(np.intp).T
-        self.cells = row * self.shape[0] + column
+        ends = np.ascontiguousarray(pieces.T)  # axis, end, piece
+        middles = (ends[:2, 0] + ends[:2, 1]) / 2
+        self.corner, size = middles.min(axis=1), np.ptp(middles, axis=1)
+        self.cell = max(length, float(size.max()) / MOST_CELLS, SMALLEST)
+        self.columns, self.rows = (int(side / self.cell) + 1 for side in size)
+        self.count = max(self.columns * self.rows, 2)
+        self.swell = 1e-6 * max(float(size.max()) + self.cell, 1e3)  # closes cracks between triangles
+        column, row = ((middles - self.corner[:, None]) / self.cell).astype(np.intp)
+        self.cells = row * self.columns + column
         self.waiting, self.alive = np.argsort(self.cells), np.ones(len(pieces), bool)
-        self.ends = (pieces - (*self.corner, 0)).T.astype(np.float32, "C")  # axis, end, piece
-        self.depths = self.ends[2].max(axis=0)
+        self.slots = np.empty(len(pieces), np.intp)  # where each one that is waiting is filed
+        self.ends = (ends - np.append(self.corner, 0)[:, None, None]).astype(np.float32)
+
+        depths = occluders.points[2]
+        self.near, self.step = depths.min(), max(np.ptp(depths), 1e-9) / LEVELS
+        self.point_boxes = self._boxes(occluders.points)
+        rounding = 2 + int(4 * self.swell / self.cell * 2**FINE)
+        self.piece_boxes = np.maximum(self._boxes(ends[:, 0]), self._boxes(ends[:, 1])) + rounding
+
+    def _boxes(self, points: Array) -> Array:
+        boxes = np.zeros((points.shape[1], 8), np.int16)
+
+        def fill(rows: slice) -> None:
+            x, y = (points[:2, rows] - self.corner[:, None]) * (2**FINE / self.cell)
+            for lane, values in enumerate((x, y, (x + y) / 2)):
+                boxes[rows, lane] = rounded = values.clip(-LEVELS, LEVELS).astype(np.int16)
+                boxes[rows, lane + 3] = -rounded
+            boxes[rows, 6] = ((points[2, rows] - self.near) / self.step).clip(-LEVELS, LEVELS)
+
+        in_chunks(fill, len(boxes))
+        return boxes
+
+    def _face_boxes(self, faces: Array) -> Array:
+        a, b, c = (self.point_boxes.take(corner, axis=0) for corner in faces.T)
+        return np.minimum(np.minimum(a, b, out=a), c, out=a)
+
+    def _covered(self, boxes: Array) -> tuple[Array, Array, Array, Array]:
+        """Left, top, right and bottom, in cells: where the pieces that faces' boxes may meet are filed."""
+        reach = int(self.reach / self.cell * 2**FINE) + 2
+        left, top = ((boxes[:, lane] - reach) >> FINE for lane in (0, 1))
+        right, bottom = ((reach + 2**FINE - boxes[:, lane]) >> FINE for lane in (3, 4))
+        low, columns, rows = np.array([0, self.columns, self.rows], np.int16)
+        return left.clip(low, columns), top.clip(low, rows), right.clip(low, columns), bottom.clip(low, rows)
+
+    def drop(self, pieces: Array) -> None:
+        """No more faces are tried against these."""
+        pieces = pieces.compress(self.alive.take(pieces))
+        self.alive[pieces] = False
+        self.filed[self.slots.take(pieces), 7] = 0
+
+    def lift(self, depths: Array) -> None:
+        """From the next round on, no face behind a piece's depth is tried against it."""
+        self.piece_boxes[:, 6] = ((depths - self.near) / self.step).clip(0, LEVELS) + 2
 
     def rounds(self) -> Iterator[Array]:
         """Sets of faces, nearest first. For each, the grid holds the pieces that may yet be hidden."""
+        windows, depths = self._face_windows()
+        self.deepest = np.empty((1 + windows.max() // self.count, self.count), np.int16)
+        self.deepest[0, :2] = -LEVELS, LEVELS + 1  # for faces that are off the grid, and very large ones
         self._file()
-        faces, nearest = self._candidates()
+        faces = np.flatnonzero(gather(self.deepest.ravel(), windows) > depths)
+        faces = faces.take(np.argsort((depths.take(faces) >> 7).astype(np.uint8), kind="stable"))
         start, size = 0, ROUND
-        while start < len(faces):
-            self.waiting = self.waiting[
-                self.alive[self.waiting] & (self.depths[self.waiting] > nearest[start])
-            ]
-            if len(self.waiting) == 0:
-                return
-            self._file()
+        while start < len(faces) and self.alive.any():
             some = faces[start : start + size]
-            yield some[self._occupied(self.boxes[:, some])] if start else some
-            start, size = start + size, min(size * 3 // 2, 2 * CHUNK)
+            if start:
+                self._file()
+                some = some.compress(self.deepest.take(windows.take(some)) > depths.take(some))
+            yield some
+            start, size = start + size, min(size * 2, 2 * CHUNK)
+
+    def _face_windows(self) -> tuple[Array, Array]:
+        """For each face, the place in `deepest` of a square that holds it, and its least depth."""
+        faces, count = self.occluders.faces, self.count
+        windows, depths = np.empty(len(faces), np.int32), np.empty(len(faces), np.int16)
+        starts = count * (1 + np.searchsorted(WINDOWS, np.arange(MOST_CELLS + 2))).astype(np.int32)
+
+        def place(rows: slice) -> None:
+            boxes = self._face_boxes(faces[rows])
+            left, top, right, bottom = self._covered(boxes)
+            size, inside = np.maximum(right - left, bottom - top), (right > left) & (bottom > top)
+            window = starts.take(size) + top.astype(np.int32) * self.columns + left
+            window[size > WINDOWS[-1]] = 1
+            windows[rows], depths[rows] = window * inside, boxes[:, 6]
+
+        in_chunks(place, len(faces))
+        return windows, depths
 
     def _file(self) -> None:
-        counts = np.bincount(self.cells[self.waiting], minlength=self.shape.prod())
-        self.starts = np.append(0, np.cumsum(counts))
-        self.sums = np.zeros(self.shape[::-1] + 1, np.int32)
-        self.sums[1:, 1:] = counts.reshape(self.shape[::-1]).cumsum(axis=1, dtype=np.int32).cumsum(axis=0)
-        self.filed = self.ends.take(self.waiting, axis=2)
-
-    def _occupied(self, boxes: Array) -> Array:
-        left, top, right, bottom = boxes.astype(np.intp)
-        top, bottom, sums = top * (self.shape[0] + 1), bottom * (self.shape[0] + 1), self.sums.ravel()
-        return sums[bottom + right] - sums[bottom + left] > sums[top + right] - sums[top + left]
-
-    def _candidates(self) -> tuple[Array, Array]:
-        """The faces whose boxes hold a piece, front to back, and a depth that each lies behind."""
-        points, faces = self.occluders.points, self.occluders.faces
-        near, step = points[2].min(), max(np.ptp(points[2]), 1e-9) / LEVELS
-        # Each point's box, with the far sides negated, so that one minimum gives a triangle's box.
-        boxes = np.zeros((points.shape[1], 8), np.int16)
-
-        def box_points(rows: slice) -> None:
-            for axis in range(2):
-                at, reach = (points[axis, rows] - self.corner[axis]) / self.cell, self.reach / self.cell
-                boxes[rows, axis] = np.clip(at - reach, 0, self.shape[axis])
-                boxes[rows, axis + 2] = -np.clip(at + reach + 1, 0, self.shape[axis])
-            boxes[rows, 4] = (points[2, rows] - near) / step
-
-        in_chunks(box_points, len(boxes))
-        self.boxes, levels = np.empty((4, len(faces)), np.int16), np.empty(len(faces), np.int16)
-        wanted = np.empty(len(faces), bool)
-
-        def box_faces(rows: slice) -> None:
-            a, b, c = (boxes.take(corner, axis=0) for corner in faces[rows].T)
-            box = np.minimum(np.minimum(a, b, out=a), c, out=a).T
-            self.boxes[:2, rows], self.boxes[2:, rows], levels[rows] = box[:2], -box[2:4], box[4]
-            wanted[rows] = self._occupied(self.boxes[:, rows])
-
-        in_chunks(box_faces, len(faces))
-        chosen = np.flatnonzero(wanted)
-        chosen = chosen[np.argsort(levels[chosen], kind="stable")]
-        return chosen, near + step * levels[chosen]
+        """Row i + 1 of `deepest` is for the squares of WINDOWS[i], by their top left cells."""
+        self.waiting = self.waiting.compress(self.alive.take(self.waiting))
+        cells, count = self.cells.take(self.waiting), self.count
+        self.starts = np.arange(len(cells) + 1, dtype=np.int32).repeat(
+            np.diff(cells, prepend=-1, append=count)
+        )
+        self.slots[self.waiting] = np.arange(len(cells))
+        self.filed = self.piece_boxes.take(self.waiting, axis=0)
+        smaller = np.full(count, -LEVELS, np.int16)
+        np.maximum.at(smaller, cells, self.filed[:, 6])
+        for row, step in zip(self.deepest[1:], np.diff(WINDOWS, prepend=1), strict=False):
+            row[:] = smaller
+            np.maximum(smaller[:-step], smaller[step:], out=row[:-step])
+            down = step * self.columns
+            row[:-down] = np.maximum(row[:-down], row[down:])
+            smaller = row
 
     def hits(self, faces: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
         """Pieces, faces that hide some of them, and the shares of the piece at which that starts and ends."""
-        sides, plane, limits, solid = self._half_spaces(faces)
-        boxes = self.boxes[:, faces].astype(np.intp)
-        heights = (boxes[3] - boxes[1]) * solid
-        for some in spans.portions(heights, 2 * CHUNK):
-            owner, first, counts = self._scan(sides[:, :, some], boxes[:, some], heights[some])
+        corners = self.occluders.faces.take(faces, axis=0)
+        sides, plane, limits, solid = self._half_spaces(corners)
+        for face, piece in self._pairs(self._face_boxes(corners), sides, solid):
+            x, y = self.ends[:2].take(piece, axis=2)
+            a, b, d = sides.take(face, axis=2)[:, :, None]
+            inside = a * x + b * y + d
+            over = np.flatnonzero(np.maximum(inside[:, 0], inside[:, 1]).min(axis=0) >= 0)
+            face, piece = face.take(over), piece.take(over)
+            x, y, z = self.ends.take(piece, axis=2)
+            a, b, c, d = plane.take(face, axis=1)
+            deep = a * x + b * y + c * z + d
+            a, b, low, high = limits.take(face, axis=1)
+            along = a * x + b * y
+            room = np.concatenate([inside.take(over, axis=2), [deep, along - low, high - along]])
+            start, end = spans.where_positive(room[:, 0], room[:, 1])
+            hit = np.flatnonzero(start < end)
+            yield piece.take(hit), faces.take(face.take(hit)), start.take(hit), end.take(hit)
+
+    def _pairs(self, boxes: Array, sides: Array, solid: Array) -> Iterator[tuple[Array, Array]]:
+        """Faces and pieces whose boxes meet."""
+        covered = np.array(self._covered(boxes), np.intp)
+        heights = (covered[3] - covered[1]) * solid
+        for some in spans.portions(heights, CHUNK):
+            owner, first, counts = self._scan(sides[:, :, some], covered[:, some], heights[some])
             self.budget -= int(counts.sum())
             if self.budget < 0:
                 raise OutputError("too many triangles lie on top of each other to find the hidden lines")
-            for rows in spans.portions(counts, CHUNK // 2):
-                face = owner[rows].repeat(counts[rows]) + some.start
+            for rows in spans.portions(counts, CHUNK):
+                face = (owner[rows] + some.start).repeat(counts[rows])
                 slot = spans.ranges(first[rows], counts[rows])
-                ends = self.filed.take(slot, axis=2)
-                a, b, c, d = plane.take(face, axis=1)
-                deep = a * ends[0] + b * ends[1] + c * ends[2] + d
-                keep = np.flatnonzero(np.maximum(*deep) > 0)
-                face, (x, y) = face.take(keep), ends[:2, None].take(keep, axis=3)
-                a, b, d = sides.take(face, axis=2)[:, :, None]
-                inside = a * x + b * y + d
-                over = np.flatnonzero(np.maximum(inside[:, 0], inside[:, 1]).min(axis=0) >= 0)
-                keep, face = keep.take(over), face.take(over)
-                a, b, low, high = limits.take(face, axis=1)
-                along = a * x.take(over, axis=2) + b * y.take(over, axis=2)
-                room = [inside.take(over, axis=2), deep[None].take(keep, axis=2), along - low, high - along]
-                start, end = spans.where_positive(*np.concatenate(room).swapaxes(0, 1))
-                hit = np.flatnonzero(start < end)
-                yield self.waiting[slot[keep[hit]]], faces[face[hit]], start[hit], end[hit]
+                less = boxes.take(face, axis=0) < self.filed.take(slot, axis=0)
+                meet = np.flatnonzero(less.view(np.uint64) == ALL_EIGHT)
+                yield face.take(meet), self.waiting.take(slot.take(meet))
 
-    def _half_spaces(self, faces: Array) -> tuple[Array, Array, Array, Array]:
+    def _half_spaces(self, corners: Array) -> tuple[Array, Array, Array, Array]:
         """Terms of the distances inside the sides, (3, 3 sides, n), and behind the plane, (4, n).
 
         Swelling a sliver would draw its tips out a long way. So the third result holds the axis along
         which each face is longer, and its two limits there. The last is false for faces seen edge on.
         """
-        x, y, z = self.occluders.points.take(self.occluders.faces.take(faces, axis=0).T, axis=1)
+        x, y, z = self.occluders.points.take(corners.T, axis=1)
         x, y = x - self.corner[0], y - self.corner[1]
         dx, dy, dz = (v[[1, 2, 0]] - v for v in (x, y, z))
         normal = np.stack([u[0] * v[1] - u[1] * v[0] for u, v in ((dy, dz), (dz, dx), (dx, dy))])
@@ -217,19 +267,20 @@ class _Grid:
         sides, plane = [a, b, self.swell - a * x - b * y], [*normal, offset]
         return np.array(sides, np.float32), np.array(plane, np.float32), np.array(limits, np.float32), solid
 
-    def _scan(self, sides: Array, boxes: Array, heights: Array) -> tuple[Array, Array, Array]:
+    def _scan(self, sides: Array, covered: Array, heights: Array) -> tuple[Array, Array, Array]:
         """For each row of cells that a face passes over: the face, the first slot and how many pieces."""
-        owner, row = np.arange(len(heights)).repeat(heights), spans.ranges(boxes[1], heights)
-        base = row * self.shape[0]
-        left, right = boxes[0].repeat(heights), boxes[2].repeat(heights)
-        busy = np.flatnonzero(self.starts[base + right] > self.starts[base + left])
-        owner, row, base, left, right = (v.take(busy) for v in (owner, row, base, left, right))
+        owner, row = np.arange(len(heights)).repeat(heights), spans.ranges(covered[1], heights)
+        base = row * self.columns
+        left, right = covered[0].take(owner), covered[2].take(owner)
+        first, stop = self.starts.take(base + left), self.starts.take(base + right)
 
-        a, b, d = sides.take(owner, axis=2)
+        wide = np.flatnonzero((right - left > 3) & (stop - first > 3))  # worth narrowing to the sides
+        row, base, left, right = (values.take(wide) for values in (row, base, left, right))
+        a, b, d = sides.take(owner.take(wide), axis=2)
         room = b * ((row + 0.5) * self.cell).astype(np.float32) + d + np.abs(b) * (self.cell / 2) + self.reach
-        limit = -room / (np.where(np.abs(a) < 1e-9, np.float32(1e-9), a) * self.cell)
-        rising = a > -1e-9
-        low = np.clip(np.where(rising, limit, 0).max(axis=0), left, right).astype(np.intp)
-        high = np.clip(np.where(rising, np.inf, limit).min(axis=0) + 1, low, right).astype(np.intp)
-        first = self.starts[base + low]
-        return owner, first, self.starts[base + high] - first
+        ends = (a * (column * self.cell).astype(np.float32) + room for column in (left, right))
+        low, high = (left + (right - left) * share for share in spans.where_positive(*ends))
+        first[wide] = self.starts.take(base + low.astype(np.intp))
+        stop[wide] = self.starts.take(base + np.ceil(high).astype(np.intp))
+        busy = np.flatnonzero(stop > first)
+        return owner.take(busy), first.take(busy), (stop - first).take(busy).astype(np.intp)
