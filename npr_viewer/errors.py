@@ -29,7 +29,10 @@ class ModelWarning(UserWarning):
 
 def report(message: object) -> None:
     """Print one line on stderr. A file's or a part's name cannot add a line or steer the terminal."""
-    print("npr-viewer:", printable(str(message)), file=sys.stderr, flush=True)
+    try:  # noqa: SIM105  (importing contextlib would slow `--help`)
+        print("npr-viewer:", printable(str(message)), file=sys.stderr, flush=True)
+    except OSError:  # nobody is listening, and the work need not stop for that
+        pass
 
 
 def printable(text: str) -> str:

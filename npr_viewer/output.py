@@ -30,7 +30,7 @@ def make_picture(scene: Scene, settings: Settings, draw: Callable[[Staging], Arr
     return Picture(pixels)
 
 
-def picture_bands(scene: Scene, settings: Settings) -> Iterator[Array]:
+def picture_bands(scene: Scene, settings: Settings, step: Callable[[], object]) -> Iterator[Array]:
     """The picture's rows from the top, in bands, so that a poster need never be in memory whole."""
     if settings.drafting.on_paper or settings.assembly.explode:
         yield make_picture(scene, settings).pixels
@@ -38,6 +38,7 @@ def picture_bands(scene: Scene, settings: Settings) -> Iterator[Array]:
     staging = stage(scene, settings)
     bands = context.with_renderer(lambda renderer: renderer.bands(staging))
     while (band := context.with_renderer(lambda _: next(bands, None))) is not None:
+        step()
         yield _straight(band, settings)
 
 

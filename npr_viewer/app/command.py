@@ -1,8 +1,8 @@
 """The command that gives the window's picture."""
 
 import os
+import re
 import shlex
-import subprocess
 from typing import Any
 
 from npr_viewer.app.playlist import is_named
@@ -23,7 +23,14 @@ def command(model: Any, style: Style, settings: Settings, output: str) -> str:
     for key in keys:
         words += _option(key, settings.get(key))
     words += ["-o", _operand(output)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(quoted_for_windows, words)) if os.name == "nt" else shlex.join(words)
+
+
+def quoted_for_windows(word: str) -> str:
+    """For cmd and PowerShell alike. To PowerShell # starts a comment, and -a.b is two words."""
+    if re.fullmatch(r"-[\w-]+|[\w.][\w.:/\\=-]*", word):
+        return word
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def _option(key: str, value: Any) -> list[str]:

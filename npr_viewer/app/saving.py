@@ -6,7 +6,9 @@ from pathlib import Path
 from npr_viewer.app.command import command
 from npr_viewer.app.lanes import Lane, Post
 from npr_viewer.app.viewer import Viewer
-from npr_viewer.export.files import unused_path, whole_file
+from npr_viewer.batch.outputs import write
+from npr_viewer.errors import OutputError
+from npr_viewer.export.files import remove_partials, unused_path, whole_file
 from npr_viewer.settings.changes import changed
 from npr_viewer.settings.styles import to_toml
 
@@ -16,6 +18,7 @@ class Saver:
 
     def __init__(self, viewer: Viewer, post: Post, copy: Callable[[str], None]) -> None:
         self.viewer, self.lane, self._copy = viewer, Lane("saver", post), copy
+        self._writing: Path | None = None
 
     @property
     def stem(self) -> str:
@@ -34,9 +37,7 @@ class Saver:
         settings = changed(self.viewer.usable(), {"image.size": size} if size else {})
 
         def work() -> Path:
-            from npr_viewer.batch.outputs import write
-
-            target = path or unused_path(stem, ".png")
+            target = self._writing = path or unused_path(stem, ".png")
             write(scene, settings, target)
             return target
 
@@ -56,11 +57,22 @@ class Saver:
         def tell() -> None:
             with self.viewer.messages.reporting():
                 line = self.command()
-                print(line, flush=True)
                 self._copy(line)
                 self.viewer.messages.say("The command is on the clipboard and in the terminal")
+                try:
+                    print(line, flush=True)
+                except OSError as error:
+                    raise OutputError(f"the command is copied, but not printed: {error.strerror}") from None
 
         self.viewer.when_loaded(tell)
+
+    def close(self, finish: bool) -> None:
+        """Finish the files that were asked for, or leave nothing of them."""
+        try:
+            self.lane.close(wait=finish)
+        finally:
+            if self.lane.busy and self._writing:
+                remove_partials([str(self._writing)])
 
     def _saved(self, path: Path) -> None:
         self.viewer.messages.say(f"Saved {path}")

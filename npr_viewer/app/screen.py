@@ -1,6 +1,7 @@
 """The system's window, and its events. Sizes and places are in the framebuffer's pixels."""
 
 import os
+import sys
 import threading
 import warnings
 from collections import deque
@@ -65,6 +66,8 @@ class Mailbox:
 class Screen:
     def __init__(self) -> None:
         """The window stays hidden until `show`."""
+        if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
+            raise GraphicsError("on macOS, only the main thread can open a window")
         self.events: deque[Event] = deque()
         self.idle = threading.Event()
         with warnings.catch_warnings():

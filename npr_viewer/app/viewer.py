@@ -12,7 +12,7 @@ from npr_viewer.app import steering
 from npr_viewer.app.coarse import coarsened, triangles
 from npr_viewer.app.lanes import Lane, Post
 from npr_viewer.app.messages import Messages
-from npr_viewer.app.playlist import Playlist, file_of, name_of
+from npr_viewer.app.playlist import Playlist, is_named, name_of
 from npr_viewer.app.session import FRAMING, OF_ONE_MODEL, Session, values
 from npr_viewer.app.watching import Spares, Stamp, Watcher, files_in, stamp
 from npr_viewer.errors import NprError
@@ -180,13 +180,13 @@ class Viewer:
     def watch(self) -> None:
         """Take up the files that were saved."""
         style, named = self.session.style_file, set(files_in(self.settings).values())
-        model = file_of(self.loaded.model) if self.loaded else None
-        saved = self._watcher.saved(path for path in (style, model, *named) if path)
+        sources = set(self.loaded.whole.sources if self.loaded and is_named(self.loaded.model) else ())
+        saved = self._watcher.saved(path for path in {style, *sources, *named} if path)
         if saved & named:
             self._edition += 1
             self._spares.forgive()
             steering.uncut.cache_clear()
-        if model in saved and self.loaded:
+        if saved & sources and self.loaded:
             self._load(self.loaded.model)
         if style in saved:
             try:

@@ -5,16 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from npr_viewer.settings.kinds import File
-from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
-
-FILE_KEYS = [key for key, spec in SPECS.items() if isinstance(getattr(spec.kind, "kind", spec.kind), File)]
+from npr_viewer.settings.tree import DEFAULTS, Settings
 
 Stamp = tuple[int, int] | None
 
 
 def files_in(settings: Settings) -> dict[str, Path]:
-    return {key: Path(settings.get(key)) for key in FILE_KEYS if settings.get(key) is not None}
+    return {key: Path(path) for key, path in settings.files().items()}
 
 
 def stamp(path: Path) -> Stamp:

@@ -118,7 +118,7 @@ class App(ExitStack):
         finishing.drop()
         finishing.submit("", self.screen.release_context, lambda _: None)
         finishing.close(wait=True)
-        self.desk.saver.lane.close(wait=failure is None)
+        self.desk.saver.close(finish=failure is None)
         if failure is None:
             self._read_mail()
 

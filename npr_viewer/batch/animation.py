@@ -1,6 +1,7 @@
 """The frames of a turntable, or of an assembly that comes apart and together, in one steady framing."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,13 +22,13 @@ MEASURED = 120  # the framing is measured on at most this many frames
 PAUSE = 0.06  # at each end of an explosion, the swing overshoots by this share, and the parts rest
 
 
-def write_animation(scene: Scene, settings: Settings, path: Path) -> None:
-    if settings.drafting.sheet or settings.drafting.paper or settings.drafting.scale:
+def write_animation(scene: Scene, settings: Settings, path: Path, step: Callable[[], object]) -> None:
+    if settings.drafting.on_paper:
         raise SettingsError(f"{path}: an animation is not on paper; leave out --sheet, --paper and --scale")
-    save_film(film(scene, settings), path)
+    save_film(film(scene, settings, step), path)
 
 
-def film(scene: Scene, settings: Settings) -> Film:
+def film(scene: Scene, settings: Settings, step: Callable[[], object] = lambda: None) -> Film:
     """The frame after the last would be the first, so it loops without a jump."""
     exploding = bool(settings.assembly.explode)
     count = settings.motion.count(exploding)
@@ -35,6 +36,7 @@ def film(scene: Scene, settings: Settings) -> Film:
     first = stage(scene, settings, steady)  # on a turntable, a section keeps the half that it starts with
 
     def draw(index: int) -> Array:
+        step()
         shot = _shot(settings, index / count)
         if exploding:
             return render_pixels(stage(scene, shot, steady))

@@ -4,16 +4,15 @@ import logging
 import queue
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from npr_viewer.batch.inputs import files_named
 from npr_viewer.batch.jobs import Job, Outcome, work
-from npr_viewer.batch.workers import Workers
+from npr_viewer.batch.workers import Died, Workers
 from npr_viewer.errors import NprError, report
 from npr_viewer.settings.changes import changed
 
@@ -26,6 +25,7 @@ class Crew:
     """Runs jobs, shows their progress on a terminal, and reports what goes wrong."""
 
     executor: Executor | None  # None does the work here
+    timeout: float | None = None  # as a job's
     width: int = 1  # how many jobs may be handed out at a time
     remote: bool = False
     idle: Callable[[], None] = lambda: None  # called while no job finishes
@@ -58,10 +58,16 @@ class Crew:
                 yield job, future.result()
         for job, future in self._futures(lost, 1):
             if error := future.exception():
-                cause = error if isinstance(error, BrokenExecutor) else type(error).__name__
-                yield job, Outcome(errors=[f"{job.model}: the worker that drew it stopped ({cause})"])
+                yield job, Outcome(errors=[f"{job.model}: {self._why_lost(error)}"])
             else:
                 yield job, future.result()
+
+    def _why_lost(self, error: BaseException) -> str:
+        if not isinstance(error, Died):
+            return f"the worker that drew it stopped ({type(error).__name__})"
+        if self.timeout and error.status == 1 and error.seconds >= self.timeout:
+            return f"given up after {self.timeout:g} s without progress; --timeout allows more"
+        return f"the worker that drew it stopped (exit status {error.status})"
 
     def _futures(self, jobs: Iterable[Job], width: int) -> Iterator[tuple[Job, Future[Outcome]]]:
         assert self.executor
@@ -69,7 +75,8 @@ class Crew:
         done = queue.SimpleQueue[Future[Outcome]]()
         while True:
             for job in islice(waiting, width - len(running)):
-                future = self.executor.submit(work, _for_elsewhere(job) if self.remote else job)
+                limited = replace(job, timeout=self.timeout)
+                future = self.executor.submit(work, _for_elsewhere(limited) if self.remote else limited)
                 running[future] = job
                 future.add_done_callback(done.put)
             if not running:
@@ -83,16 +90,16 @@ class Crew:
 
 
 @contextmanager
-def local_crew(count: int) -> Iterator[Crew]:
+def local_crew(count: int, timeout: float) -> Iterator[Crew]:
     workers = Workers(count)
     try:
-        yield Crew(workers, 2 * count)
+        yield Crew(workers, timeout, 2 * count)
     finally:
         workers.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def cluster_crew(address: str) -> Iterator[Crew]:
+def cluster_crew(address: str, timeout: float) -> Iterator[Crew]:
     try:
         from distributed import Client
     except ImportError:
@@ -115,7 +122,7 @@ def cluster_crew(address: str) -> Iterator[Crew]:
                 report(f"{address}: waiting for a worker")
 
         try:
-            yield Crew(client.get_executor(pure=False), CLUSTER_WIDTH, remote=True, idle=look_around)
+            yield Crew(client.get_executor(pure=False), timeout, CLUSTER_WIDTH, remote=True, idle=look_around)
         except Exception as error:
             if isinstance(error, CancelledError | OSError) or client.status != "running":
                 raise NprError(f"{address}: the scheduler was lost; --resume does what is left") from None
@@ -131,7 +138,7 @@ def _for_elsewhere(job: Job) -> Job:
     targets = tuple(
         target._replace(
             path=target.path and whole(target.path),
-            settings=changed(target.settings, {k: whole(p) for k, p in files_named(target.settings).items()}),
+            settings=changed(target.settings, {k: whole(p) for k, p in target.settings.files().items()}),
         )
         for target in job.targets
     )

@@ -5,16 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from npr_viewer.errors import OutputError
-from npr_viewer.settings.kinds import File
-from npr_viewer.settings.tree import SPECS, Settings
 
-Identity = tuple[int, int]
-_FILE_KEYS = [key for key, spec in SPECS.items() if isinstance(getattr(spec.kind, "kind", spec.kind), File)]
-
-
-def files_named(settings: Settings) -> dict[str, str]:
-    """By key: the files, such as a ramp or a plan, that the settings read."""
-    return {key: path for key in _FILE_KEYS if (path := settings.get(key))}
+Identity = tuple[int, int | str]
 
 
 def identities(paths: Iterable[str | os.PathLike[str]]) -> set[Identity]:
@@ -23,7 +15,8 @@ def identities(paths: Iterable[str | os.PathLike[str]]) -> set[Identity]:
     for path in paths:
         with suppress(OSError, ValueError):
             status = os.stat(path)  # noqa: PTH116
-            found.add((status.st_dev, status.st_ino))
+            # Some network drives give every file the number 0.
+            found.add((status.st_dev, status.st_ino or os.path.normcase(os.path.realpath(path))))
     return found
 
 

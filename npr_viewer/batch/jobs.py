@@ -1,15 +1,18 @@
 """A job is all that is made of one model. It runs alike in this process, in a worker and on a cluster."""
 
 import errno
+import faulthandler
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from npr_viewer.batch.outputs import kind_of, write
-from npr_viewer.batch.record import Record
+from npr_viewer.batch.record import Record, Stamps, stamps
 from npr_viewer.errors import NprError
 from npr_viewer.gl import context
 from npr_viewer.settings.tree import Settings
@@ -36,11 +39,12 @@ class Job:
     model: str
     targets: tuple[Target, ...] = ()
     record: Record | None = None
+    timeout: float | None = None  # the seconds that one step may take before the whole process is ended
 
 
 @dataclass
 class Outcome:
-    sources: list[str] = field(default_factory=list)  # the files that were read
+    sources: Stamps = field(default_factory=dict)  # the files that the model names
     done: dict[int, "Array | None"] = field(default_factory=dict)  # by index of target, with any pixels
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -51,7 +55,7 @@ def work(job: Job, advance: Callable[[], object] = lambda: None) -> Outcome:
     """Failures are in the outcome. `advance` is called after each target."""
     outcome = Outcome()
     draws = any(path is None or kind_of(path, settings) != "drawing" for path, settings, _ in job.targets)
-    with _one_at_a_time, warnings.catch_warnings(record=True) as caught:
+    with _one_at_a_time, _watchdog(job.timeout) as step, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
             if draws:
@@ -59,7 +63,7 @@ def work(job: Job, advance: Callable[[], object] = lambda: None) -> Outcome:
             from npr_viewer.library import load
 
             scene = load(job.model)
-            outcome.sources = list(map(str, scene.sources))
+            outcome.sources = stamps(scene.sources[1:])
             if draws:
                 outcome.hopeless = True  # if there is no driver
                 context.with_renderer(lambda _: None)
@@ -67,24 +71,41 @@ def work(job: Job, advance: Callable[[], object] = lambda: None) -> Outcome:
         except Exception as error:
             outcome.errors.append(_line(error, job.model))
         else:
-            _make_all(job, scene, outcome, advance)
+            _make_all(job, scene, outcome, advance, step)
     outcome.warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
     return outcome
 
 
-def _make_all(job: Job, scene: "Scene", outcome: Outcome, advance: Callable[[], object]) -> None:
+@contextmanager
+def _watchdog(seconds: float | None) -> Iterator[Callable[[], None]]:
+    """Ends the process with status 1, unless it is called often enough. Native code cannot hold it up."""
+    if seconds is None:
+        yield lambda: None
+        return
+    step = partial(faulthandler.dump_traceback_later, seconds, file=2, exit=True)
+    step()
+    try:
+        yield step
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _make_all(
+    job: Job, scene: "Scene", outcome: Outcome, advance: Callable[[], object], step: Callable[[], None]
+) -> None:
     from npr_viewer.library import prepare
     from npr_viewer.output import make_picture
 
     for index, (path, settings, recipe) in enumerate(job.targets):
+        step()
         try:
             if path is None:
                 outcome.done[index] = make_picture(prepare(scene, settings), settings).pixels
             else:
-                write(prepare(scene, settings), settings, path)
+                write(prepare(scene, settings), settings, path, step)
                 outcome.done[index] = None
                 if job.record:
-                    job.record.add(path, recipe)
+                    job.record.add(path, recipe, outcome.sources)
         except Exception as error:
             if (line := _line(error, job.model, path)) not in outcome.errors:
                 outcome.errors.append(line)

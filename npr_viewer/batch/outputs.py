@@ -1,11 +1,11 @@
 """The one place that says what a file's ending makes. Importing it loads neither numpy nor OpenGL."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from npr_viewer.batch.inputs import check_not_input, files_named, identities
+from npr_viewer.batch.inputs import check_not_input, identities
 from npr_viewer.errors import OutputError
 from npr_viewer.settings.changes import changed, full_key
 from npr_viewer.settings.tree import DEFAULTS, Settings
@@ -41,18 +41,26 @@ def size_given(settings: Settings, changes: Mapping[str, Any]) -> bool:
     return settings.image.size != DEFAULTS.image.size or "image.size" in map(full_key, changes)
 
 
-def write(scene: "Scene", settings: Settings, path: str | os.PathLike[str]) -> None:
-    """Write a picture, a drawing or an animation, whole or not at all. `scene` is as `prepare` gives it."""
+def write(
+    scene: "Scene",
+    settings: Settings,
+    path: str | os.PathLike[str],
+    step: Callable[[], object] = lambda: None,
+) -> None:
+    """Write a picture, a drawing or an animation, whole or not at all. `scene` is as `prepare` gives it.
+
+    `step` is called for each frame of an animation, and each band of a poster.
+    """
     from npr_viewer.export.picture import save_bands
     from npr_viewer.output import make_drawing, picture_bands
 
-    check_not_input(path, identities([*scene.sources, *files_named(settings).values()]))
+    check_not_input(path, identities([*scene.sources, *settings.files().values()]))
     match kind_of(path, settings):
         case "picture":
-            save_bands(picture_bands(scene, settings), path)
+            save_bands(picture_bands(scene, settings, step), settings.image.size, path)
         case "drawing":
             make_drawing(scene, settings).save(path)
         case "animation":
             from npr_viewer.batch.animation import write_animation
 
-            write_animation(scene, settings, Path(path))
+            write_animation(scene, settings, Path(path), step)

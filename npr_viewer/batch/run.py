@@ -1,28 +1,31 @@
-"""A request, carried out: as a file for each picture, or as contact sheets."""
+"""A request, carried out as a file for each picture."""
 
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from npr_viewer.batch.crew import Crew, cluster_crew, local_crew
-from npr_viewer.batch.inputs import Identity, check_not_input, files_named, identities
+from npr_viewer.batch.inputs import Identity, check_not_input, identities
 from npr_viewer.batch.jobs import Job, Target
-from npr_viewer.batch.record import Record, digest, settings_stamp, stamp
+from npr_viewer.batch.record import Record, Stamps, digest, holds, settings_stamp, stamp
 from npr_viewer.batch.request import Request
 from npr_viewer.batch.workers import default_count
 from npr_viewer.errors import OutputError, report
 from npr_viewer.export.files import remove_partials
 
+TIMEOUT = 300  # seconds
 SELF_CONTAINED = (".stl", ".step", ".stp", ".3mf")  # formats that name no other file
 
 
-def hire(request: Request, workers: int | None, scheduler: str | None) -> AbstractContextManager[Crew]:
-    """One model is drawn in this process, unless workers are asked for."""
+def hire(
+    request: Request, workers: int | None, scheduler: str | None, timeout: float | None
+) -> AbstractContextManager[Crew]:
+    """One model is drawn in this process, unless workers or a time limit are asked for."""
     if scheduler:
-        return cluster_crew(scheduler)
-    if len(request.models) == 1 and not workers:
+        return cluster_crew(scheduler, timeout or TIMEOUT)
+    if len(request.models) == 1 and not (workers or timeout):
         return nullcontext(Crew(None))
     pixels = max(width * height for width, height in (look.settings.image.size for look in request.looks))
-    return local_crew(min(workers or default_count(pixels), len(request.models)))
+    return local_crew(min(workers or default_count(pixels), len(request.models)), timeout or TIMEOUT)
 
 
 def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: bool) -> bool:
@@ -31,7 +34,7 @@ def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: 
     record = Record(request.pattern)
     todo, foreign = _left_to_do(request, record.read(), resume)
     unfinished = {target.path for targets in todo.values() for target in targets if target.path}
-    noted: dict[str, tuple[str | None, str]] = {}
+    noted: dict[str, tuple[str | None, str, Stamps]] = {}
     try:
         with hiring as crew:
             if foreign and len(request.models) > 1:  # `write` guards a model's own files
@@ -41,11 +44,11 @@ def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: 
             for job, outcome in crew.run(jobs, sum(map(len, todo.values()))):
                 for path, _, recipe in (job.targets[index] for index in outcome.done):
                     if path and crew.remote:
-                        record.add(path, recipe)
-                        noted[path] = stamp(path), recipe
-        for path, (then, recipe) in noted.items():
+                        record.add(path, recipe, outcome.sources)
+                        noted[path] = stamp(path), recipe, outcome.sources
+        for path, (then, recipe, sources) in noted.items():
             if stamp(path) != then:  # Dask does a job again if its result was lost with a worker
-                record.add(path, recipe)
+                record.add(path, recipe, sources)
     finally:
         remove_partials(unfinished)
     return not crew.failed
@@ -53,12 +56,12 @@ def write_files(request: Request, hiring: AbstractContextManager[Crew], resume: 
 
 def given_files(request: Request) -> set[Identity]:
     """The inputs that are known before any model is read."""
-    named = {path for look in request.looks for path in files_named(look.settings).values()}
+    named = {path for look in request.looks for path in look.settings.files().values()}
     return identities([*request.models, *named])
 
 
 def _left_to_do(
-    request: Request, recipes: dict[str, str], resume: bool
+    request: Request, entries: dict[str, str], resume: bool
 ) -> tuple[dict[str, list[Target]], set[str]]:
     """Each model's targets, and those of their paths where a file lies that no batch wrote."""
     looks = [settings_stamp(look.settings) for look in request.looks]
@@ -68,9 +71,9 @@ def _left_to_do(
         todo[model], source = [], stamp(model) or model
         for (path, look), settings in zip(request.outputs(model), looks, strict=True):
             recipe, present = digest(source, settings), stamp(path)
-            if present and present not in recipes:
+            if present and present not in entries:
                 foreign.add(path)
-            if not (resume and present and recipes.get(present) == recipe):
+            if not (resume and present and holds(entries.get(present, ""), recipe)):
                 todo[model].append(Target(path, look.settings, recipe))
     return todo, foreign
 

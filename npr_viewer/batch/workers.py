@@ -9,6 +9,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -28,6 +29,11 @@ def cores() -> int:
 def default_count(pixels: int) -> int:
     """One for each core: a software driver's threads help little with a small picture."""
     return max(1, min(cores(), MOST_WORKERS, MOST_PIXELS // pixels))
+
+
+class Died(BrokenExecutor):
+    def __init__(self, status: int, seconds: float) -> None:
+        self.status, self.seconds = status, seconds  # from the start of its last call
 
 
 class Workers(ThreadPoolExecutor):
@@ -56,7 +62,7 @@ class Workers(ThreadPoolExecutor):
             _bury(self._processes.popitem()[1])
 
     def _call(self, message: bytes) -> Any:
-        process = self._process()
+        process, start = self._process(), time.monotonic()
         assert process.stdin and process.stdout
         try:
             process.stdin.write(message)
@@ -65,7 +71,7 @@ class Workers(ThreadPoolExecutor):
         except (OSError, EOFError, pickle.UnpicklingError):
             with self._changing:
                 del self._processes[threading.get_ident()]
-            raise BrokenExecutor(f"exit status {_bury(process)}") from None
+            raise Died(_bury(process), time.monotonic() - start) from None
 
     def _process(self) -> subprocess.Popen[bytes]:
         with self._changing:
@@ -98,4 +104,4 @@ def serve() -> None:
             pickle.dump(function(*arguments), replies)
             replies.flush()
     finally:
-        os._exit(1)
+        os._exit(2)

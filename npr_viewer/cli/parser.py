@@ -1,21 +1,27 @@
-"""The command line's grammar. Options come from the settings tree, which loads only if they are needed."""
+"""The command line's grammar. Options come from the settings tree."""
 
 import argparse
+import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from npr_viewer import __version__
+from npr_viewer.batch.outputs import PICTURES, SUFFIXES
 from npr_viewer.cli.usage import COMMANDS, EXAMPLES, overview
 from npr_viewer.errors import SettingsError
+from npr_viewer.settings.kinds import Integer, Several, Switch, Unless, nearest
+from npr_viewer.settings.styles import DEFAULT_STYLE
+from npr_viewer.settings.tree import OPTIONS, SPECS
 
 SHELLS = ("bash", "zsh", "fish", "powershell")
 MOST_WORKERS = 1024
 
 _OUTPUT_HELP = {
-    "render": ".png, .jpg, .webp, .svg, .pdf, .gif or .mp4; {name}, {view} and {style} stand for each one's",
+    "render": " ".join(SUFFIXES) + "; {name}, {view} and {style} stand for each one's",
     "manual": ".pdf or .json",
-    "filter": ".png, .jpg or .webp",
+    "filter": " ".join(PICTURES),
 }
 _ONLY = {"filter": ("size", "line_width", "background"), "info": ("split", "up")}  # others take every option
 
@@ -68,10 +74,6 @@ class Parser(argparse.ArgumentParser):
         return self.add_argument("models", nargs="*", metavar="MODEL", help=about)
 
     def _add_settings(self) -> None:
-        from npr_viewer.settings.kinds import Several, Switch, Unless
-        from npr_viewer.settings.styles import DEFAULT_STYLE
-        from npr_viewer.settings.tree import OPTIONS, SPECS
-
         self.set_defaults(style=DEFAULT_STYLE)
         if self.command != "info":
             about = f"a name from `npr-viewer styles`, or saved settings (default: {DEFAULT_STYLE})"
@@ -103,7 +105,9 @@ class Parser(argparse.ArgumentParser):
         }.items():
             self._option(name, group=group, action="store_true", help=about)
         about = "how many processes draw (default: one for each core)"
-        self._option("--workers", group=group, type=_workers, metavar="N", help=about)
+        self._option("--workers", group=group, type=partial(_count, MOST_WORKERS), metavar="N", help=about)
+        about = "give a model up when reading it, or one picture of it, takes this long (default: 300)"
+        self._option("--timeout", group=group, type=partial(_count, 10**6), metavar="SECONDS", help=about)
         self._option("--scheduler", group=group, metavar="ADDRESS", help="draw on this Dask cluster")
 
 
@@ -125,6 +129,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     arguments, unknown = parser.parse_known_intermixed_args(_joined_negatives(words[bool(command) :]))
     if unknown:
         raise SettingsError(_refusal(unknown[0], parser))
+    if command != "styles":
+        arguments.models = [path for word in arguments.models for path in _matching(word)]
     if command in _OUTPUT_HELP and not (arguments.models and arguments.output):
         parser.error(f"{'-o OUT' if arguments.models else parser.inputs.metavar} is missing: {parser.usage}")
     if command in ("manual", "filter", "info") and len(arguments.models) > 1:
@@ -149,8 +155,6 @@ def flag(option: str) -> str:
 
 
 def _refusal(word: str, parser: Parser) -> str:
-    from npr_viewer.settings.kinds import nearest
-
     name = word.partition("=")[0]
     if not name.startswith("-"):
         return f"{parser.command} takes no {word!r} (see --help)"
@@ -159,10 +163,20 @@ def _refusal(word: str, parser: Parser) -> str:
     return f"there is no option {name}: {nearest(name, parser.options)}"
 
 
-def _workers(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= MOST_WORKERS):
-        raise argparse.ArgumentTypeError(f"expected a number from 1 to {MOST_WORKERS}")
-    return int(text)
+def _count(most: int, text: str) -> int:
+    try:
+        return Integer(1, most).parse(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(error) from None
+
+
+def _matching(word: str) -> list[str]:
+    """What a pattern such as *.stl stands for. Windows' shells leave that to the program."""
+    if not re.search(r"[*?]", word) or os.path.lexists(word):
+        return [word]
+    from glob import glob
+
+    return sorted(glob(word.replace("[", "[[]"), recursive=True)) or [word]  # noqa: PTH207  (takes whole paths)
 
 
 def _pairs(texts: Iterable[str]) -> Iterable[tuple[str, str]]:

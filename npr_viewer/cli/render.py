@@ -12,7 +12,7 @@ from npr_viewer.settings.styles import resolve
 def run(arguments: Namespace) -> int:
     several = max(map(len, (arguments.models, arguments.styles, arguments.views))) > 1
     several |= arguments.style == "all" or os.path.isdir(arguments.models[0])  # noqa: PTH112  (never raises)
-    managed = arguments.contact or arguments.resume or arguments.workers or arguments.scheduler
+    managed = any(vars(arguments)[name] for name in ("contact", "resume", "workers", "scheduler", "timeout"))
     return _batch(arguments) if several or managed or "{" in arguments.output else _one(arguments)
 
 
@@ -43,7 +43,7 @@ def _batch(arguments: Namespace) -> int:
         report(error)
     if not request.models:
         return 1
-    hiring = hire(request, arguments.workers, arguments.scheduler)
+    hiring = hire(request, arguments.workers, arguments.scheduler, arguments.timeout)
     if arguments.contact:
         from npr_viewer.batch.sheets import write_sheets
 

@@ -26,9 +26,16 @@ def whole_path(path: Path) -> Iterator[Path]:
         if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
             kind = "a folder" if target.is_dir() else "not a regular file"
             raise OutputError(f"{path}: cannot be written: it is {kind}")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OutputError(f"{path}: cannot be written: it is read-only")
         target.parent.mkdir(parents=True, exist_ok=True)
         yield partial
-        partial.replace(target)
+        with suppress(OSError):  # a private file stays private
+            partial.chmod(target.stat().st_mode & 0o777)
+        try:
+            partial.replace(target)
+        except PermissionError:  # as on Windows, while a viewer shows it
+            raise OutputError(f"{path}: cannot be replaced: is it open in another program?") from None
     except FileExistsError as error:
         raise OutputError(f"{path}: cannot be written: {error.filename} is not a folder") from error
     except OSError as error:
@@ -53,7 +60,7 @@ def remove_partials(paths: Iterable[str]) -> None:
 def unused_path(stem: str, suffix: str) -> Path:
     """stem.suffix in the current folder or, if that is taken, the first free stem-N.suffix."""
     path, number = Path(stem + suffix), 1
-    while path.exists():
+    while os.path.lexists(path):
         number += 1
         path = Path(f"{stem}-{number}{suffix}")
     return path

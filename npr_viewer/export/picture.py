@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
 WEBP_SIDE = 16383
+Size = tuple[int, int]
 Bands = Iterable[Array]  # a picture's rows from the top, some at a time, each band as `Picture.pixels`
 
 
@@ -31,39 +32,45 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write PNG, JPEG or WebP, by the name's ending. JPEG has no alpha, so it is laid over white."""
-        save_bands([self.pixels], path)
+        save_bands([self.pixels], self._size, path)
 
     def png(self) -> bytes:
         file = io.BytesIO()
-        _write_png([self.pixels], file)
+        _write_png([self.pixels], self._size, file)
         return file.getvalue()
 
     def _repr_png_(self) -> bytes:
         return self.png()
 
     def __repr__(self) -> str:
-        return f"<Picture {self.pixels.shape[1]}x{self.pixels.shape[0]}>"
+        return "<Picture {}x{}>".format(*self._size)
+
+    @property
+    def _size(self) -> Size:
+        return self.pixels.shape[1], self.pixels.shape[0]
 
 
-def save_bands(bands: Bands, path: str | os.PathLike[str]) -> None:
+def save_bands(bands: Bands, size: Size, path: str | os.PathLike[str]) -> None:
     """As `Picture.save`. A PNG is written as the bands come, and a band is done with before the next."""
     path = Path(path)
     if path.suffix.lower() not in _WRITERS:
         raise OutputError(f"{path}: a picture's name must end in {', '.join(_WRITERS)}")
+    if path.suffix.lower() == ".webp" and max(size) > WEBP_SIDE:
+        raise OutputError(f"{path}: WebP holds at most {WEBP_SIDE} pixels a side; use PNG")
     bands = iter(bands)
     bands = chain([next(bands)], bands)  # a picture that cannot be drawn makes no folder
     with whole_file(path) as file:
-        _WRITERS[path.suffix.lower()](bands, file)
+        _WRITERS[path.suffix.lower()](bands, size, file)
 
 
-def over_white(pixels: Array) -> "Image.Image":
-    """For a format that has no alpha."""
+def over_white(pixels: Array) -> Array:
+    """Opaque, for a format that has no alpha."""
+    if pixels[..., 3].min() == 255:
+        return pixels
     from PIL import Image
 
     image = Image.fromarray(pixels)
-    page = Image.new("RGB", image.size, "white")
-    page.paste(image, mask=image)
-    return page
+    return np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, "white"), image))
 
 
 def unpremultiply(pixels: Array) -> None:
@@ -74,46 +81,36 @@ def unpremultiply(pixels: Array) -> None:
         band[partly, :3] = np.minimum((values[:, :3] * 255 + values[:, 3:] // 2) // values[:, 3:], 255)
 
 
-def write_webp(bands: Bands, file: BinaryIO) -> None:
+def write_webp(bands: Bands, size: Size, file: BinaryIO) -> None:
     """Lossless: lossy WebP halves the colours' resolution, which frays lines."""
-    from PIL import Image
+    from PIL import WebPImagePlugin
 
-    pixels = _joined(bands)
-    if max(pixels.shape) > WEBP_SIDE:
-        raise OSError(f"WebP holds at most {WEBP_SIDE} pixels a side; use PNG")
-    Image.fromarray(pixels).save(file, "WEBP", lossless=True, quality=20, method=1)
+    kind = WebPImagePlugin.WebPImageFile.format  # or Pillow would import all its plug-ins to find this one
+    _joined(bands, size, "RGBA").save(file, kind, lossless=True, quality=20, method=1)
 
 
-def _write_jpeg(bands: Bands, file: BinaryIO) -> None:
+def _write_jpeg(bands: Bands, size: Size, file: BinaryIO) -> None:
     encoded = io.BytesIO()  # given a real file, Pillow does not notice a write that a full disk cuts short
-    over_white(_joined(bands)).save(encoded, "JPEG", quality=93, subsampling=0)
+    _joined(map(over_white, bands), size, "RGBX").save(encoded, "JPEG", quality=93, subsampling=0)
     file.write(encoded.getbuffer())
 
 
-def _write_png(bands: Bands, file: BinaryIO) -> None:
-    """Pillow tries five filters on each row, and takes several times as long as this does with one."""
+def _write_png(bands: Bands, size: Size, file: BinaryIO) -> None:
+    """Pillow tries five filters on each row, and takes many times as long as this does with one."""
 
     def chunk(kind: bytes, data: bytes) -> None:
         check = isal_zlib.crc32(data, isal_zlib.crc32(kind))
         file.writelines([struct.pack(">I4s", len(data), kind), data, struct.pack(">I", check)])
 
-    def header() -> None:
-        file.write(b"\x89PNG\r\n\x1a\n")
-        chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
-
-    width = height = 0
-    header()  # holds its place until the size is known
-    compressor = isal_zlib.compressobj(2)
+    file.write(b"\x89PNG\r\n\x1a\n")
+    chunk(b"IHDR", struct.pack(">IIBBBBB", *size, 8, 6, 0, 0, 0))
+    compressor, step = isal_zlib.compressobj(2), max(1, (1 << 16) // size[0])
     for band in bands:
-        width, height = band.shape[1], height + len(band)
-        step = max(1, (1 << 18) // width)
         for top in range(0, len(band), step):
             if data := compressor.compress(_filtered(band[top : top + step]).data):
                 chunk(b"IDAT", data)
     chunk(b"IDAT", compressor.flush())
     chunk(b"IEND", b"")
-    file.seek(0)
-    header()
 
 
 def _filtered(band: Array) -> Array:
@@ -125,8 +122,18 @@ def _filtered(band: Array) -> Array:
     return filtered
 
 
-def _joined(bands: Bands) -> Array:
-    return np.concatenate(list(bands))
+def _joined(bands: Bands, size: Size, mode: str) -> "Image.Image":
+    """The image shares the pixels' memory, so the picture is held once."""
+    from PIL import Image
+
+    pixels, top = np.empty((size[1], size[0], 4), np.uint8), 0
+    for band in bands:
+        if len(band) == len(pixels):
+            pixels = np.ascontiguousarray(band)
+        else:
+            pixels[top : top + len(band)] = band
+            top += len(band)
+    return Image.frombuffer(mode, size, pixels, "raw", mode, 0, 1)
 
 
 _WRITERS = {".png": _write_png, ".jpg": _write_jpeg, ".jpeg": _write_jpeg, ".webp": write_webp}

@@ -94,7 +94,7 @@ def _write_webp(film: Film, path: Path) -> None:
             words = pixels.view(np.uint32)[..., 0]
             (rows, columns), before, still = _changed(words, before), words, io.BytesIO()
             patch = pixels[rows, columns]
-            write_webp([patch], still)
+            write_webp([patch], (patch.shape[1], patch.shape[0]), still)
             place = numbers(columns.start // 2, rows.start // 2, patch.shape[1] - 1, patch.shape[0] - 1)
             timing = numbers(film.duration(index, 1000)) + b"\x02"  # replaces what is under it
             chunk(b"ANMF", place + timing + still.getvalue()[12:])
@@ -124,8 +124,8 @@ def _write_mp4(film: Film, path: Path) -> None:
                 codec.colorspace = codec.color_primaries = codec.color_range = 1  # BT.709, limited range
                 codec.color_trc = 13  # sRGB
                 for pixels in film.frames():
-                    even = np.pad(np.asarray(over_white(pixels)), padding, "edge")
-                    frame = av.VideoFrame.from_ndarray(even, "rgb24")
+                    even = np.pad(over_white(pixels), padding, "edge")
+                    frame = av.VideoFrame.from_ndarray(even, "rgba")
                     movie.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
                 movie.mux(stream.encode())
         except av.FFmpegError as error:

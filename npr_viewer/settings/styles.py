@@ -8,8 +8,8 @@ from typing import Any
 
 from npr_viewer.errors import SettingsError
 from npr_viewer.settings.catalogue import PRESETS, style_names
-from npr_viewer.settings.changes import changed, checked, differences
-from npr_viewer.settings.kinds import File, lightness, nearest
+from npr_viewer.settings.changes import changed, checked
+from npr_viewer.settings.kinds import lightness, nearest
 from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
 
 DEFAULT_STYLE = "toon"
@@ -47,12 +47,13 @@ def to_toml(settings: Settings) -> str:
     import tomli_w
 
     data: dict[str, Any] = {"version": VERSION}
+    settings = changed(settings, {key: Path(path).absolute() for key, path in settings.files().items()})
     for key, spec in SPECS.items():
         *groups, name = key.split(".")
-        table, value = data, settings.get(key)
+        table = data
         for group in groups:
             table = table.setdefault(group, {})
-        table[name] = spec.kind.dump(str(Path(value).absolute()) if _names_file(key, value) else value)
+        table[name] = spec.kind.dump(settings.get(key))
     return tomli_w.dumps(data)
 
 
@@ -74,15 +75,10 @@ def _load(path: Path) -> Settings:
             raise SettingsError("`style` must stand at the top, above the first [section]")
         base = _preset(str(data.pop("style"))) if "style" in data else DEFAULTS
         settings = changed(base, data)
-        keys = [key for key, value in differences(settings, base).items() if _names_file(key, value)]
-        return changed(settings, {key: path.parent / settings.get(key) for key in keys})
+        own = settings.files().items() - base.files().items()
+        return changed(settings, {key: path.parent / name for key, name in own})
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from None
-
-
-def _names_file(key: str, value: Any) -> bool:
-    kind = SPECS[key].kind
-    return value is not None and isinstance(getattr(kind, "kind", kind), File)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from npr_viewer.settings.kinds import (
     Angles,
     Choice,
     Color,
+    File,
     Integer,
     Number,
     Numbers,
@@ -193,6 +194,10 @@ class Settings:
         """The value of a dotted key."""
         return attrgetter(key)(self)
 
+    def files(self) -> dict[str, str]:
+        """By key: the files, such as a ramp or a plan, that these settings read."""
+        return {key: path for key in _FILE_KEYS if (path := self.get(key)) is not None}
+
 
 def _specs(group: Any, prefix: str = "") -> Iterator[tuple[str, Spec]]:
     for item in fields(group):
@@ -206,3 +211,4 @@ SHOT = ("image", "camera", "model", "assembly", "drafting", "motion")
 DEFAULTS = Settings()
 SPECS = dict(_specs(DEFAULTS))
 OPTIONS = {spec.option: key for key, spec in SPECS.items() if spec.option}
+_FILE_KEYS = [key for key, spec in SPECS.items() if isinstance(getattr(spec.kind, "kind", spec.kind), File)]

@@ -1,14 +1,18 @@
 """Opening files, and following them as they are edited."""
 
+import io
 import os
 import signal
 import subprocess
 import sys
+import threading
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
+from batch.setting import textured
 from PIL import Image
 
 from npr_viewer.app.screen import Event
@@ -71,6 +75,37 @@ def test_a_saved_model_and_settings_file_are_read_again(window):
     style.write_text('style = "none"\nflat.color = "#0000ff"')
     user.until(lambda: not user.news)
     assert user.settings.camera == shot and user.settings.flat.color == (0, 0, 1, 1)
+
+
+def test_a_saved_texture_is_read_again(window):
+    textured("a.obj", "skin.png")
+    user = window("a.obj", aa="off", **{"toon.bands": 1})
+    assert middle(user) == [0, 128, 0]
+    Image.new("RGB", (3, 3), "blue").save("skin.png")
+    user.until(lambda: middle(user) == [0, 0, 255])
+
+
+def test_what_cannot_be_saved_or_printed_is_told_and_the_window_stays(window, monkeypatch):
+    user = window("house", aa="off")
+    Path("taken").touch()
+    user.app.desk.saver.export(Path("taken/a.svg"))
+    user.until(lambda: "taken is not a folder" in user.news)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with io.TextIOWrapper(io.FileIO(writing, "w"), write_through=True) as closed, redirect_stdout(closed):
+        user.do("key c")
+    assert "not printed: Broken pipe" in user.news and not user.app.screen.closing
+
+
+def test_ctrl_c_leaves_nothing_of_a_file_that_is_being_saved(window, monkeypatch):
+    user, gate = window("house", aa="off"), threading.Event()
+    monkeypatch.setattr("npr_viewer.export.picture._filtered", lambda band: gate.wait() and band)
+    user.app.desk.saver.screenshot()
+    user.until(lambda: list(Path().iterdir()))
+    user.app.__exit__(KeyboardInterrupt, KeyboardInterrupt(), None)
+    left = list(Path().iterdir())
+    gate.set()
+    assert left == []
 
 
 def test_the_last_good_copy_of_a_broken_file_stands_in(window, capsys):

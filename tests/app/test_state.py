@@ -8,7 +8,7 @@ import pytest
 import npr_viewer as npr
 from npr_viewer.app import steering
 from npr_viewer.app.coarse import coarsened, triangles
-from npr_viewer.app.command import command
+from npr_viewer.app.command import command, quoted_for_windows
 from npr_viewer.app.drafts import RESOLUTIONS, Pace
 from npr_viewer.app.session import Session
 from npr_viewer.cli.parser import parse
@@ -27,6 +27,12 @@ def test_the_command_holds_every_setting(style):
     shot = {"light": "eye;-20,5", "view": "-30,-2", "section": "z=-1e-7", "model.hide": "1,2", "ortho": True}
     settings = resolve(style, shot | {"background": "transparent", "drafting.title": "it's $HOME"})
     assert parsed(command("-a b's.stl", "toon", settings, "out.png")) == (["./-a b's.stl"], settings)
+
+
+def test_the_command_is_quoted_for_windows():
+    words = ["-o", r"C:\a\b.png", "#ff0000", "eye;0,5", "--view=-1.5,2", "a&b", "my folder\\", 'a"b', ""]
+    expected = r'''-o C:\a\b.png "#ff0000" "eye;0,5" "--view=-1.5,2" "a&b" "my folder\\" "a""b" ""'''
+    assert " ".join(map(quoted_for_windows, words)) == expected
 
 
 def test_the_command_can_undo_a_settings_file(tmp_path):

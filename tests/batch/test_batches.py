@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 import subprocess
 from contextlib import suppress
@@ -7,9 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from batch.setting import SMALL, Traps, files, pixels, posix, pyramid, start, textured, until
+from PIL import Image
 
 import npr_viewer as npr
+from npr_viewer.batch.outputs import write
+from npr_viewer.batch.record import Record, holds, stamp, stamps
 from npr_viewer.export.files import whole_path
+from npr_viewer.settings.styles import resolve
 
 EACH = (*SMALL, "-o", "out/{name}.png")
 
@@ -56,6 +61,59 @@ def test_resume_keeps_only_what_is_still_right(command):
     pyramid("a.obj", 2.5)
     assert redone("--resume") == both
     assert redone() == both
+
+
+def test_resume_follows_the_files_that_a_model_names(command):
+    def redone():
+        before = files()
+        assert command("render", "in/a.obj", *EACH, "--resume")[0] == 0
+        return files() != before
+
+    textured("in/a.obj", "a skin.png")
+    assert redone() and not redone()
+    Image.new("RGB", (3, 3), "red").save("in/a skin.png")
+    assert redone() and not redone()
+    assert pixels("out/a.png")[20, 24, 1] == 0
+    Path("in/a.mtl").write_text("newmtl skin\nKd 0 0 1\n")
+    assert redone() and not redone()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_damaged_record_keeps_no_stale_file(tmp_path, seed):
+    chance, record, output = random.Random(seed), Record("any"), str(pyramid(tmp_path / "output"))
+    record.add(output, "recipe", stamps([texture := pyramid(tmp_path / "texture")]))
+    whole = record.path.read_bytes()
+    assert holds(record.read()[stamp(output)], "recipe")
+    pyramid(texture, 2.5)
+    for _ in range(100):
+        at = chance.randrange(len(whole))
+        junk = chance.choice([b"", b"[]", b"[1]", b"null", b"[" * 9999, b"\\u0000", chance.randbytes(3)])
+        record.path.write_bytes(whole[:at] + junk + whole[at + chance.choice([0, 1, 999]) :])
+        assert not any(holds(entry, "recipe") for entry in record.read().values())
+
+
+def test_a_model_that_hangs_is_given_up(command, tmp_path, monkeypatch):
+    Traps(tmp_path / "traps", monkeypatch)
+    pyramid("in/slow.obj")
+    status, _, errors = command("render", "in", "--timeout", 1, "-o", "{name}.svg")
+    assert status == 1 and errors.count("\n") == 1 and "slow.obj: given up after 1 s without" in errors
+
+
+def test_each_frame_counts_as_progress(tmp_path):
+    steps = []
+    write(
+        npr.load("house"),
+        resolve(changes={"size": "8x8", "frames": 5}),
+        tmp_path / "a.webp",
+        lambda: steps.append(1),
+    )
+    assert len(steps) == 5
+
+
+def test_a_pattern_stands_for_the_files_that_match(command):
+    pyramid("in [1]/a.obj"), pyramid("in [1]/b.obj"), pyramid("in [1]/c.off")
+    assert command("render", "in [1]/*.obj", "--workers", 1, *SMALL, "-o", "out/{name}.svg") == (0, "", "")
+    assert set(files()) == {"a.svg", "b.svg"}
 
 
 @posix

@@ -25,13 +25,22 @@ def label_columns(sheet, grid, index):
 @pytest.mark.parametrize("suffix", [".png", ".webp"])
 def test_bands_make_one_picture(tmp_path, suffix):
     picture = np.random.default_rng(0).integers(1, 256, (37, 23, 4), np.uint8)
-    save_bands(np.split(picture, [1, 20]), tmp_path / f"a{suffix}")
+    save_bands(np.split(picture, [1, 20]), (23, 37), tmp_path / f"a{suffix}")
     assert np.array_equal(pixels(tmp_path / f"a{suffix}"), picture)
+
+
+def test_a_jpeg_is_laid_over_white(tmp_path):
+    picture = np.repeat(np.uint8([(200, 0, 0, 255), (0, 0, 0, 128), (9, 9, 9, 0)]), 256, 0).reshape(48, 16, 4)
+    save_bands(np.split(picture, [16]), (16, 48), tmp_path / "a.jpg")
+    expected = np.array([(200, 0, 0), (127, 127, 127), (255, 255, 255)])
+    assert pixels(tmp_path / "a.jpg")[8::16, 8, :3] == pytest.approx(expected, abs=2)
 
 
 def test_a_png_is_never_whole_in_memory(tmp_path):
     tracemalloc.start()
-    save_bands((np.full((20, 20_000, 4), 200, np.uint8) for _ in range(40)), tmp_path / "a.png")
+    save_bands(
+        (np.full((20, 20_000, 4), 200, np.uint8) for _ in range(40)), (20_000, 800), tmp_path / "a.png"
+    )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 * 20_000 * 4 * 40 / 5

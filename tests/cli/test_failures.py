@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from batch.setting import SMALL, files, posix, start, textured
+from PIL import Image
 
 from npr_viewer.batch import crew
 
@@ -101,15 +102,46 @@ def test_a_folder_that_may_not_be_written(fails, monkeypatch):
     assert fails("render", "house", *SMALL, "-o", "old.png") == (1, expected)
 
 
+def test_a_file_that_is_read_only_or_held_open(fails, monkeypatch):
+    def held(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(Path, "replace", held)
+    assert "open in another program" in fails("render", "house", *SMALL, "-o", "old.png")[1]
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    assert "it is read-only" in fails("render", "house", *SMALL, "-o", "old.png")[1]
+
+
 @posix
-@pytest.mark.parametrize("suffix", FORMATS)
-def test_a_disk_that_fills_up_midway(command, suffix):
+def test_a_private_file_stays_private(command):
+    Path("a.png").touch(0o600)
+    assert command("render", "house", *SMALL, "-o", "a.png")[0] == 0
+    assert Path("a.png").stat().st_mode & 0o777 == 0o600
+
+
+@posix
+@pytest.mark.parametrize(
+    ("line", "suffix"),
+    [
+        *(("render house --size 96x72 --frames 2", suffix) for suffix in FORMATS),
+        ("render house --size 96x72", ".webp"),
+        ("render house --size 96x72 --contact", ".png"),
+        ("render house --size 96x72 --view top --resume", ".svg"),
+        ("filter photo.png --size 96x72", ".jpg"),
+        ("manual two.obj --split", ".json"),
+        ("manual two.obj --split", ".pdf"),
+    ],
+)
+def test_a_disk_that_fills_up_midway(command, line, suffix):
     import resource
 
     if suffix == ".mp4":
         pytest.importorskip("av")
-    words = "render", "house", "--size", "96x72", "--frames", 2, "-o", f"a{suffix}"
+    Image.radial_gradient("L").save("photo.png")
+    Path("two.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nf 1 2 3\nf 4 5 6\n")
+    words = *line.split(), "-o", f"a{suffix}"
     assert command(*words)[0] == 0
+    os.utime(f"a{suffix}", (1, 1))
     before, limits = files("."), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (Path(f"a{suffix}").stat().st_size // 2, limits[1]))
     try:
