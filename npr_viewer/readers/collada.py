@@ -1,6 +1,7 @@
 """COLLADA 1.4 and 1.5."""
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from functools import cache
 from xml.etree.ElementTree import Element
 
@@ -14,12 +15,13 @@ from npr_viewer.readers.materials import Look, rgba
 from npr_viewer.readers.parts import Indexed, Surface, join, no_surface, walk
 from npr_viewer.readers.polygons import Triangulation, check_indices, ears, fan, strip
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.transforms import Skin, moving, scaling, turning, unit_name
+from npr_viewer.readers.transforms import IDENTITY, Skin, moving, scaling, turning, unit_name
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Mesh
 from npr_viewer.scene.scene import Part, Scene
 
 _SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
+_NAMES = ("sid", "id", "name")  # what a skin may call its joints by, likeliest first
 
 # For each of a mesh's material symbols: the material, and which set of texture coordinates it takes.
 _Bindings = tuple[tuple[str | None, str, str | None], ...]
@@ -53,7 +55,7 @@ def read(source: Source) -> Scene:
         for instance in _instances(node):
             mesh, in_place = meshes.of(instance)
             name = node.get("name") or node.get("id") or source.path.stem
-            parts += [Part(name, mesh, np.eye(4) if in_place else matrix)] if mesh else []
+            parts += [Part(name, mesh, IDENTITY if in_place else matrix)] if mesh else []
     if not parts:
         raise no_surface(meshes.points)
     unit = root.find("asset/unit")
@@ -66,7 +68,7 @@ def _instances(node: Element) -> list[Element]:
 
 
 def _matrix(node: Element) -> Array:
-    matrix = np.eye(4)
+    matrix = IDENTITY
     for step in node:
         if step.tag == "matrix":
             matrix = matrix @ values(step.text).reshape(4, 4)
@@ -95,7 +97,8 @@ class _Meshes:
     def __init__(self, document: Document, world: dict[Element, Array]) -> None:
         self._document, self._world = document, world
         self._materials = Materials(document)
-        self._mesh = cache(self._make)
+        self._made: dict[tuple[str, _Bindings, tuple[str, ...]], tuple[Mesh | None, bool]] = {}
+        self._named = cache(lambda key: _by(key, world))
         self._triangles = self.points = 0
 
     def of(self, instance: Element) -> tuple[Mesh | None, bool]:
@@ -105,7 +108,10 @@ class _Meshes:
             sets = [link.get("input_set") for link in each.iterfind("bind_vertex_input")]
             bindings.append((each.get("symbol"), each.get("target", ""), sets[0] if len(sets) == 1 else None))
         skeletons = tuple(each.text or "" for each in instance.iterfind("skeleton"))
-        return self._mesh(instance.get("url", ""), tuple(bindings), skeletons)
+        key = instance.get("url", ""), tuple(bindings), skeletons
+        if key not in self._made:
+            self._made[key] = self._make(*key)
+        return self._made[key]
 
     def _make(self, url: str, bindings: _Bindings, skeletons: tuple[str, ...]) -> tuple[Mesh | None, bool]:
         document = self._document
@@ -148,10 +154,10 @@ class _Meshes:
     def _skin(self, skin: Element, count: int, skeletons: tuple[str, ...]) -> Skin:
         document = self._document
         roots = [root for url in skeletons if (root := document.target(url, "node")) is not None]
-        nodes = [*self._world, *(node for root in roots for node in root.iter("node") if node in self._world)]
-        by_name = {node.get(key): node for key in ("name", "id", "sid") for node in nodes}
+        below = [node for root in roots for node in root.iter("node") if node in self._world]
+        by_name = ChainMap(*(names for key in _NAMES for names in (_by(key, below), self._named(key))))
         shape = values(skin.findtext("bind_shape_matrix"))
-        shape = shape.reshape(4, 4) if len(shape) else np.eye(4)
+        shape = shape.reshape(4, 4) if len(shape) else IDENTITY
         names = document.input(skin, "joints", "JOINT")[:, 0]
         inverses = document.input(skin, "joints", "INV_BIND_MATRIX").reshape(-1, 4, 4)
         joints = [
@@ -178,17 +184,18 @@ class _Meshes:
         limits.TRIANGLES.check(self._triangles)
         faces = corners[..., offsets["POSITION"]]
 
-        def attribute(semantic: str, columns: list[int]) -> Indexed | None:
+        def attribute(semantic: str, width: int) -> Indexed | None:
             for each, offset in inputs:
                 if each.get("semantic") == semantic and len(rows := self._document.rows(each.get("source"))):
-                    return Indexed(rows[:, columns], corners[..., offset].clip(0, len(rows) - 1))
+                    chosen = corners[..., offset].clip(0, len(rows) - 1)
+                    return Indexed.distinct(rows[:, :width].reshape(len(rows), width), chosen)
             return None
 
-        normals, colors = attribute("NORMAL", [0, 1, 2]), attribute("COLOR", [0, 1, 2])
+        normals, colors = attribute("NORMAL", 3), attribute("COLOR", 3)
         if skin and normals:
             normals = skin.corner_normals(normals, faces)
         colors = colors and Indexed(rgba(colors.values, 1), colors.indices)
-        uvs = attribute("TEXCOORD", [0, 1]) if look.material.texture else None
+        uvs = attribute("TEXCOORD", 2) if look.material.texture else None
         return look.surface(positions, faces, slice(None), uvs, normals, colors)
 
     def _inputs(self, primitive: Element) -> Iterator[tuple[Element, int]]:
@@ -202,6 +209,10 @@ class _Meshes:
                 yield one, int(each.get("offset", 0))
 
 
+def _by(key: str, nodes: Iterable[Element]) -> dict[str | None, Element]:
+    return {node.get(key): node for node in nodes}
+
+
 def _sizes(text: str | None, total: int) -> Array:
     sizes = values(text).astype(np.int64)
     if (sizes < 0).any() or (sizes > total).any() or sizes.sum() != total:
@@ -213,13 +224,13 @@ def _triangles(primitive: Element, stride: int, offset: int, positions: Array) -
     """(triangles, 3, stride) indices, of which column `offset` picks the position."""
 
     def rows(lists: list[Element]) -> list[Array]:
-        return [values(each.text).astype(np.int64).reshape(-1, stride) for each in lists]
+        return [values(each.text).astype(np.int64, copy=False).reshape(-1, stride) for each in lists]
 
     lists = rows(primitive.findall("p"))
     if primitive.tag in ("tristrips", "trifans"):
         cut = strip if primitive.tag == "tristrips" else fan
         return np.concatenate([each[cut(np.arange(len(each)))] for each in lists])
-    corners = np.concatenate([np.empty((0, stride), np.int64), *lists])
+    corners = lists[0] if len(lists) == 1 else np.concatenate([np.empty((0, stride), np.int64), *lists])
     if primitive.tag == "triangles":
         return corners.reshape(-1, 3, stride)
     if primitive.tag == "polylist":

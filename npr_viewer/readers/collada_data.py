@@ -1,6 +1,7 @@
 """A COLLADA document's references, arrays and materials."""
 
-from functools import cache
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
@@ -8,7 +9,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.readers import markup
+from npr_viewer.readers import limits, markup
 from npr_viewer.readers.markup import values
 from npr_viewer.readers.materials import Images, Look, displayed, material
 from npr_viewer.readers.source import Source
@@ -17,6 +18,7 @@ from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Texture, Wrap
 
 _WRAPS: dict[str, Wrap] = {"MIRROR": "mirror", "CLAMP": "clamp", "BORDER": "clamp"}
+_FACES = re.compile(r'<(?:triangles|polylist|polygons)\s[^<>]*?\bcount="(\d+)"')
 
 
 class Document:
@@ -24,13 +26,13 @@ class Document:
         self.source = source
         with open_text(source.path) as file:
             start = file.read(markup.BLOCK).lstrip()
-            self.root = markup.tree(chain([start], iter(lambda: file.read(markup.BLOCK), "")))
+            self.root = markup.tree(_counted(chain([start], iter(lambda: file.read(markup.BLOCK), ""))))
         if self.root.tag != "COLLADA":
             raise ModelError(f"this is not a COLLADA file: its XML starts with <{self.root.tag}>")
         self._ids: dict[str, list[Element]] = {}
         for each in self.root.iterfind(".//*[@id]"):
             self._ids.setdefault(each.attrib["id"], []).append(each)
-        self.rows = cache(self._rows)
+        self._sources: dict[str | None, Array] = {}
 
     def target(self, url: str | None, *tags: str) -> Element | None:
         """What a reference names. Exporters reuse an ID, so `tags` says which kinds are meant."""
@@ -51,8 +53,13 @@ class Document:
             raise ModelError(f"a <{group}> has no {semantic} input")
         return self.rows(link.get("source"))
 
-    def _rows(self, url: str | None) -> Array:
+    def rows(self, url: str | None) -> Array:
         """A <source>, with a row for each value."""
+        if url not in self._sources:
+            self._sources[url] = self._rows(url)
+        return self._sources[url]
+
+    def _rows(self, url: str | None) -> Array:
         source = self.target(url, "source")
         if source is None:
             raise ModelError(f"it refers to the source {url}, which does not exist")
@@ -65,12 +72,25 @@ class Document:
         return flat[: len(flat) // stride * stride].reshape(-1, stride)
 
 
+def _counted(chunks: Iterable[str]) -> Iterator[str]:
+    """Refuse a file as soon as a mesh declares too many faces."""
+    for chunk in chunks:
+        for count in _FACES.findall(chunk) if "<" in chunk else ():
+            limits.TRIANGLES.check(int(count))
+        yield chunk
+
+
 class Materials:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._images = Images(document.source)
         self._linear = "Blender" in document.root.findtext("asset/contributor/authoring_tool", "")
-        self.look = cache(self._look)
+        self._looks: dict[str, Look] = {}
+
+    def look(self, url: str) -> Look:
+        if url not in self._looks:
+            self._looks[url] = self._look(url)
+        return self._looks[url]
 
     def _look(self, url: str) -> Look:
         entry = self._document.target(url, "material")

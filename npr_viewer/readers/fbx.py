@@ -1,57 +1,67 @@
 """Autodesk FBX 7."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from npr_viewer.readers import fbx_nodes, limits
 from npr_viewer.readers.fbx_nodes import Node
 from npr_viewer.readers.materials import Images, Look, displayed, material, rgba
-from npr_viewer.readers.parts import Indexed, groups, join, no_surface, walk
+from npr_viewer.readers.parts import Indexed, join, no_surface, walk
 from npr_viewer.readers.polygons import Triangulation, check_indices
+from npr_viewer.readers.rows import groups
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.transforms import Skin, moving, scaling, turning, unit_name
-from npr_viewer.scene.arrays import Array
+from npr_viewer.readers.transforms import IDENTITY, Skin, moving, scaling, turning, unit_name
+from npr_viewer.scene.arrays import Array, gather
 from npr_viewer.scene.mesh import Mesh, Wrap
 from npr_viewer.scene.scene import Part, Scene
 
 _ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx", "xyz")  # the first axis turns first
 _COLOR_SLOTS = ("DiffuseColor", "Maya|baseColor", "Maya|TEX_color_map", "base_color_map", "diff_color_map")
 _ROOT = Node("Model", [0])
+_AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+_DEFAULTS = {0: np.zeros(3), 1: np.ones(3)}
+
+_Polygons = tuple[Array, Array, Array]  # positions, corners end to end, and each polygon's number of them
 
 
 def read(source: Source) -> Scene:
     file = _File(source)
-    placed = list(
-        walk(file.children(_ROOT), file.children, lambda model: len(file.linked(model, "Geometry")))
-    )
+    up, upright = file.axes()
+    roots = [(model, upright @ matrix) for model, matrix in file.children(_ROOT)]
+    placed = list(walk(roots, file.children, lambda model: len(file.linked(model, "Geometry"))))
+    shown = []
+    for model, matrix in placed:
+        for geometry in file.linked(model, "Geometry") if file.number(model, "Visibility", 1) else []:
+            if geometry.text(2) == "Mesh":
+                shown.append((model, matrix, geometry))
+            elif "Surface" in geometry.text(2) or geometry.text(2) in ("Nurb", "Nurbs", "Patch"):
+                source.note("its NURBS surfaces are left out")
+    limits.TRIANGLES.check(sum(geometry["PolygonVertexIndex"].length() // 3 for *_, geometry in shown))
+    shapes = {geometry: file.polygons(geometry) for geometry in dict.fromkeys(each for *_, each in shown)}
+    cuts = dict(zip(shapes, Triangulation.several(list(shapes.values())), strict=True))
     world = dict(placed)
     meshes: dict[tuple[Node, ...], Mesh | None] = {}
     parts = []
-    for model, matrix in placed:
-        if not file.number(model, "Visibility", 1):
-            continue
-        for geometry in file.linked(model, "Geometry"):
-            if geometry.text(2) != "Mesh":
-                if "Surface" in geometry.text(2) or geometry.text(2) in ("Nurb", "Nurbs", "Patch"):
-                    source.note("its NURBS surfaces are left out")
-                continue
-            offset = file.geometric(model)
-            joints = file.joints(geometry, world, offset)
-            key = (geometry, *file.linked(model, "Material"))
-            if key not in meshes:
-                meshes[key] = file.mesh(geometry, key[1:], joints, matrix @ offset)
-            if mesh := meshes[key]:
-                parts.append(
-                    Part(_name(model) or source.path.stem, mesh, np.eye(4) if joints else matrix @ offset)
-                )
+    for model, matrix, geometry in shown:
+        offset = file.geometric(model)
+        joints = file.joints(geometry, world, offset)
+        key = (geometry, *file.linked(model, "Material"))
+        if key not in meshes:
+            meshes[key] = file.mesh(
+                geometry, shapes[geometry], cuts[geometry], key[1:], joints, matrix @ offset
+            )
+        if mesh := meshes[key]:
+            parts.append(
+                Part(_name(model) or source.path.stem, mesh, IDENTITY if joints else matrix @ offset)
+            )
     if not parts:
-        raise no_surface(sum(len(key[0]["Vertices"].array()) // 3 for key in meshes))
-    settings = file.root["GlobalSettings"]
-    units = unit_name(file.number(settings, "UnitScaleFactor", 1) / 100)
-    return Scene(tuple(parts), up="z" if file.number(settings, "UpAxis", 1) == 2 else "y", units=units)
+        raise no_surface(sum(len(positions) for positions, _, _ in shapes.values()))
+    units = unit_name(file.number(file.root["GlobalSettings"], "UnitScaleFactor", 1) / 100)
+    return Scene(tuple(parts), up=up, units=units)
 
 
 def _name(node: Node) -> str:
@@ -65,8 +75,10 @@ def _table(node: Node) -> dict[str, list[Any]]:
 
 
 def _euler(degrees: Array, order: str = "xyz") -> Array:
-    first, second, third = (turning(np.eye(3)[axis], degrees[axis]) for axis in map("xyz".index, order))
-    return third @ second @ first
+    matrix, angles = IDENTITY, degrees.tolist()
+    for axis in map("xyz".index, order):
+        matrix = turning(_AXES[axis], angles[axis]) @ matrix if angles[axis] else matrix
+    return matrix
 
 
 class _File:
@@ -86,9 +98,8 @@ class _File:
         videos = [node for node in objects.values() if node.name == "Video" and any(node["Content"].values)]
         self._embedded = {_file_name(node): node for node in videos}
         self._linear = "Blender" in self.root["FBXHeaderExtension"]["Creator"].text()
-        self._triangles = 0
         self._properties = cache(_table)
-        self._look = cache(self._make_look)
+        self._looks: dict[Node, tuple[Look, str]] = {}
 
     def linked(self, node: Node, kind: str) -> list[Node]:
         return [child for child, _ in self._links.get(node.values[0], []) if child.name == kind]
@@ -99,14 +110,29 @@ class _File:
     def number(self, node: Node, name: str, default: float) -> float:
         return float((self._values(node, name) or [default])[0])
 
-    def _vector(self, node: Node, name: str, default: float = 0) -> Array:
-        return np.array((self._values(node, name) or [default] * 3)[:3], float).reshape(3)
+    def _vector(self, node: Node, name: str, default: int = 0) -> Array:
+        values = self._values(node, name)
+        return np.array(values[:3], float).reshape(3) if values else _DEFAULTS[default]
+
+    def axes(self) -> tuple[Literal["y", "z"], Array]:
+        """Which way is up, after a turn that is needed only where the file says neither Y nor Z."""
+        settings = self.root["GlobalSettings"]
+        up, front = (
+            np.copysign(1, self.number(settings, f"{name}AxisSign", 1))
+            * np.array(_AXES[int(self.number(settings, f"{name}Axis", default))])
+            for name, default in (("Up", 1), ("Front", 2))
+        )
+        if up[1] > 0 or up[2] > 0:
+            return "z" if up[2] else "y", IDENTITY
+        front = np.roll(up, 1) if up @ front else front
+        matrix = IDENTITY.copy()
+        matrix[:3, :3] = np.cross(up, front), up, front
+        return "y", matrix
 
     def children(self, parent: Node) -> list[tuple[Node, Array]]:
-        stretch = self._vector(parent, "Lcl Scaling", 1)
-        return [(child, self._local(child, stretch)) for child in self.linked(parent, "Model")]
+        return [(child, self._local(child, parent)) for child in self.linked(parent, "Model")]
 
-    def _local(self, model: Node, parent_scale: Array) -> Array:
+    def _local(self, model: Node, parent: Node) -> Array:
         def vector(name: str) -> Array:
             return self._vector(model, name)
 
@@ -126,8 +152,8 @@ class _File:
         )
         # 0: the parent's scale acts along this model's own axes. 1: along the parent's. 2: not at all.
         inherit = self.number(model, "InheritType", 1)
-        if inherit != 1 and parent_scale.all():
-            matrix[:3, :3] *= (parent_scale if inherit == 0 else 1) / parent_scale[:, None]
+        if inherit != 1 and (stretch := self._vector(parent, "Lcl Scaling", 1)).all():
+            matrix[:3, :3] *= (stretch if inherit == 0 else 1) / stretch[:, None]
         return matrix
 
     def geometric(self, model: Node) -> Array:
@@ -149,27 +175,37 @@ class _File:
             if bone in world and cluster["Indexes"].values
         ]
 
-    def mesh(
-        self, geometry: Node, materials: tuple[Node, ...], joints: list[tuple[Node, Array]], rest: Array
-    ) -> Mesh | None:
-        positions = self._morphed(geometry)
+    def polygons(self, geometry: Node) -> _Polygons:
         marked = (
-            geometry["PolygonVertexIndex"].array().astype(np.int64)
+            geometry["PolygonVertexIndex"].array().astype(np.int32)
         )  # a polygon's last corner is inverted
-        sizes = np.diff(np.flatnonzero(marked < 0), prepend=-1)
-        corners = np.where(marked < 0, ~marked, marked)[: sizes.sum()]
-        self._triangles += len(corners) - 2 * len(sizes)
-        limits.TRIANGLES.check(self._triangles)
-        cuts = Triangulation(positions, corners, sizes)
+        ends = np.concatenate([[0], (marked < 0).nonzero()[0] + 1])
+        return self._morphed(geometry), np.maximum(marked, ~marked)[: ends[-1]], ends[1:] - ends[:-1]
+
+    def mesh(
+        self,
+        geometry: Node,
+        polygons: _Polygons,
+        cuts: Triangulation,
+        materials: tuple[Node, ...],
+        joints: list[tuple[Node, Array]],
+        rest: Array,
+    ) -> Mesh | None:
+        positions, corners, sizes = polygons
         faces = cuts.corners(corners)
         if len(faces) == 0:
             return None
-        places = {
-            "ByPolygonVertex": cuts.corners(np.arange(len(corners))),
-            "ByPolygon": np.broadcast_to(cuts.faces(np.arange(len(sizes)))[:, None], faces.shape),
-            "AllSame": np.broadcast_to(0, faces.shape),
-            **dict.fromkeys(("ByVertice", "ByVertex", "ByControlPoint"), faces),
-        }
+
+        def places(mapping: str) -> Array | None:
+            """Which of a layer's values each triangle corner takes."""
+            if mapping == "ByPolygonVertex":
+                return cuts.corners(np.arange(len(corners), dtype=np.int32))
+            if mapping == "ByPolygon":
+                return cuts.faces(np.arange(len(sizes), dtype=np.int32))[:, None].repeat(3, axis=1)
+            if mapping == "AllSame":
+                return np.zeros(faces.shape, np.int32)
+            return faces if mapping in ("ByVertice", "ByVertex", "ByControlPoint") else None
+
         normals = _layer(geometry["LayerElementNormal"], "Normals", "NormalsIndex", 3, places)
         if joints:
             vertices = [cluster["Indexes"].array() for cluster, _ in joints]
@@ -180,13 +216,18 @@ class _File:
             positions, normals = skin.positions(positions), normals and skin.corner_normals(normals, faces)
         colors = _layer(geometry["LayerElementColor"], "Colors", "ColorIndex", 4, places)
         colors = colors and Indexed(rgba(colors.values[:, :3], 1), colors.indices)
-        slots = _layer(geometry["LayerElementMaterial"], "Materials", "", 1, places)
-        surfaces = []
-        for slot, rows in groups(slots.values[slots.indices[:, 0], 0] if slots else np.zeros(len(faces))):
+        slots = (
+            _layer(geometry["LayerElementMaterial"], "Materials", "", 1, places) if materials[1:] else None
+        )
+        surfaces, uvs = [], {}
+        for slot, rows in groups(slots.values[slots.indices[:, 0], 0]) if slots else [(0, slice(None))]:
             look, uv_set = self._look(materials[slot]) if 0 <= slot < len(materials) else (Look(), "")
-            layers = sorted(geometry.all("LayerElementUV"), key=lambda layer: layer["Name"].text() != uv_set)
-            uvs = _layer(layers[0], "UV", "UVIndex", 2, places) if layers and look.material.texture else None
-            surfaces.append(look.surface(positions, faces, rows, uvs, normals, colors))
+            if look.material.texture and uv_set not in uvs:
+                layers = sorted(
+                    geometry.all("LayerElementUV"), key=lambda each: each["Name"].text() != uv_set
+                )
+                uvs[uv_set] = _layer(layers[0], "UV", "UVIndex", 2, places) if layers else None
+            surfaces.append(look.surface(positions, faces, rows, uvs.get(uv_set), normals, colors))
         return join(surfaces)
 
     def _morphed(self, geometry: Node) -> Array:
@@ -199,8 +240,13 @@ class _File:
                 positions[moved] += shape["Vertices"].array().reshape(-1, 3) * percent / 100
         return positions
 
-    def _make_look(self, entry: Node) -> tuple[Look, str]:
+    def _look(self, entry: Node) -> tuple[Look, str]:
         """With the name of the texture coordinates that it asks for."""
+        if entry not in self._looks:
+            self._looks[entry] = self._make_look(entry)
+        return self._looks[entry]
+
+    def _make_look(self, entry: Node) -> tuple[Look, str]:
         own = self._properties(entry)
         named = [key for key in own if key.lower().endswith(("|basecolor", "|base_color"))]
         color = (own[named[0]] if named else self._values(entry, "DiffuseColor") or [])[:3] or None
@@ -240,12 +286,14 @@ def _file_name(node: Node) -> str:
     return node["RelativeFilename"].text() or node["FileName"].text() or node["Filename"].text()
 
 
-def _layer(layer: Node, data: str, index: str, width: int, places: dict[str, Array]) -> Indexed | None:
+def _layer(
+    layer: Node, data: str, index: str, width: int, places: Callable[[str], Array | None]
+) -> Indexed | None:
     """A layer's value at each triangle corner. A corner that it leaves out gets zero."""
-    rows, chosen = layer[data].array(), places.get(layer["MappingInformationType"].text())
-    if len(rows) == 0 or chosen is None:
+    chosen = places(layer["MappingInformationType"].text()) if layer.children else None
+    if chosen is None or len(rows := layer[data].array()) == 0:
         return None
     rows = np.concatenate([rows.reshape(-1, width), np.zeros((1, width))], dtype=np.float32)
     if layer["ReferenceInformationType"].text() != "Direct" and layer[index].values:
-        chosen = np.append(layer[index].array().astype(np.int64), -1).take(chosen, mode="clip")
+        chosen = gather(np.append(layer[index].array(), -1).astype(np.int32), chosen)
     return Indexed.distinct(rows, np.where((chosen < 0) | (chosen >= len(rows)), len(rows) - 1, chosen))

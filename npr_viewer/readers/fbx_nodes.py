@@ -3,25 +3,27 @@
 import base64
 import re
 import struct
-import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib as zlib
 
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
+from npr_viewer.readers.numerals import numbers
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.text import numbers, open_text
+from npr_viewer.readers.text import open_text
 from npr_viewer.scene.arrays import Array
 
 _MAGIC = b"Kaydara FBX Binary"
 _SCALARS = {ord(code): struct.Struct(f"<{kind}") for code, kind in zip("BCZYILFD", "BBbhiqfd", strict=True)}
 _ARRAYS = {ord("b"): "u1", ord("c"): "u1", ord("i"): "<i4", ord("l"): "<i8", ord("f"): "<f4", ord("d"): "<f8"}
 _TOKEN = re.compile(
-    r';[^\n]*|"(?P<text>[^"]*)"|\*\d+\s*\{\s*(?:a:)?(?P<array>[^{}]*)\}|(?P<key>[\w|]++):'
-    r'|(?P<brace>[{}])|(?P<word>[^\s,{}";]+)'
+    rb';[^\n]*|"(?P<text>[^"]*)"|\*(?P<count>\d+)\s*\{\s*(?:a:)?(?P<array>[^}]*+)\}?|(?P<key>[\w|]++):'
+    rb'|(?P<brace>[{}])|(?P<word>[^\s,{}";]+)'
 )
+_NO_COMMAS = bytes.maketrans(b",", b" ")
 _UNUSED = {"AnimationCurve", "AnimationCurveNode", "Takes"}  # most of an animated file
 
 
@@ -35,7 +37,15 @@ class _Packed:
     deflated: bool
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
+class _Spelled:
+    """An array that is parsed only if it is needed."""
+
+    data: memoryview
+    count: int
+
+
+@dataclass(eq=False, slots=True)
 class Node:
     name: str
     values: list[Any] = field(default_factory=list)
@@ -46,7 +56,10 @@ class Node:
 
     def __getitem__(self, name: str) -> "Node":
         """The first child of that name, or an empty record."""
-        return next((child for child in self.children if child.name == name), None) or Node(name)
+        for child in self.children:
+            if child.name == name:
+                return child
+        return Node(name)
 
     def text(self, index: int = 0) -> str:
         value = self.values[index] if index < len(self.values) else ""
@@ -57,15 +70,23 @@ class Node:
             return b"".join(base64.b64decode(value + "==") for value in self.values)
         return bytes(memoryview(self.values[0]))
 
+    def length(self) -> int:
+        """How many values an array declares."""
+        first = self.values[0] if self.values else None
+        return first.count if isinstance(first, _Packed | _Spelled) else len(self.values)
+
     def array(self) -> Array:
         value = self.values[0] if self.values else np.empty(0, np.int64)
+        if isinstance(value, _Spelled):
+            # Long rows are broken after any character, even inside a number.
+            value = numbers(value.data.tobytes().translate(_NO_COMMAS, b"\n"))
+            if value is None:
+                raise ModelError(f"its {self.name} array holds something that is not a number")
         if isinstance(value, _Packed):
-            if self.name == "PolygonVertexIndex":
-                limits.TRIANGLES.check(value.count // 3)
             size, data = value.count * np.dtype(value.kind).itemsize, value.data
             try:
                 unpacked = zlib.decompressobj().decompress(data, size + 1) if value.deflated else data
-            except zlib.error as error:
+            except zlib.error as error:  # type: ignore[misc]
                 raise ModelError(f"its {self.name} array is damaged ({error})") from error
             if len(unpacked) != size:
                 raise ModelError(f"its {self.name} array is not as long as it declares")
@@ -80,8 +101,8 @@ def load(source: Source) -> Node:
         except struct.error:
             raise ModelError("the file is cut off") from None
     with open_text(source.path) as file:
-        text = file.read()
-    if not re.search(r"(?m)^[ \t]*(FBXHeaderExtension|Objects):", text):
+        text = file.read().encode()
+    if not re.search(rb"(?m)^[ \t]*(FBXHeaderExtension|Objects):", text):
         raise ModelError("this is not an FBX file")
     return _ascii(text)
 
@@ -143,28 +164,24 @@ class _Binary:
         return values
 
 
-def _ascii(text: str) -> Node:
-    if version := re.search(r"FBXVersion:\s*(\d+)", text):
+def _ascii(text: bytes) -> Node:
+    if version := re.search(rb"FBXVersion:\s*(\d+)", text):
         _check_version(int(version[1]))
     stack = [current := Node("")]
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup
         if kind == "key":
-            stack[-1].children.append(current := Node(token[kind]))
+            stack[-1].children.append(current := Node(token[kind].decode()))
         elif kind == "text":
-            current.values.append(token[kind].replace("&quot;", '"'))
+            current.values.append(token[kind].decode().replace("&quot;", '"'))
         elif kind == "word":
-            current.values.append(_word(token[kind]))
+            current.values.append(_word(token[kind].decode()))
         elif kind == "array":
-            # Long rows are broken after any character, even inside a number.
-            values = numbers(token[kind].replace("\n", "").replace(",", " ").encode())
-            if values is None:
-                raise ModelError(f"its {current.name} array holds something that is not a number")
-            current.values.append(values)
-        elif token[0] == "{":
+            current.values.append(_Spelled(memoryview(text)[slice(*token.span(kind))], int(token["count"])))
+        elif token[0] == b"{":
             stack.append(current)
             limits.NESTING.check(len(stack))
-        elif token[0] == "}" and len(stack) > 1:
+        elif token[0] == b"}" and len(stack) > 1:
             stack.pop()
     if len(stack) > 1:
         raise ModelError("the file is cut off")

@@ -15,22 +15,24 @@ from npr_viewer.readers.materials import displayed, rgba
 from npr_viewer.readers.parts import Surface, join, no_surface, used_vertices, walk
 from npr_viewer.readers.polygons import fan, strip
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.transforms import Skin, trs
+from npr_viewer.readers.transforms import IDENTITY, Skin, trs
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Mesh
 from npr_viewer.scene.scene import Part, Scene
 
-# Extensions that are read, or that change nothing in an illustration.
+# Extensions that are read, or that a model can be drawn without.
 _UNDERSTOOD = re.compile(
     r"KHR_(draco_mesh_compression|mesh_quantization|texture_transform|node_visibility|animation_pointer"
-    r"|materials_\w+|lights_\w+|xmp\w*)|EXT_(mesh_gpu_instancing|texture_webp|texture_avif|lights_\w+)"
-    r"|VRM\w*"
+    r"|materials_\w+|xmp\w*)|EXT_mesh_gpu_instancing|(KHR|EXT)_(meshopt_compression|lights_\w+)|VRM\w*"
+    r"|(KHR|EXT|MSFT)_texture_(webp|avif|dds|basisu|astc)"
 )
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 
 
 def read(source: Source) -> Scene:
-    return Scene(parts(Document(source, np.fromfile(source.path, np.uint8))), units="m")
+    with source.path.open("rb") as file:
+        return Scene(parts(Document(source, file)), units="m")
 
 
 def parts(document: Document) -> tuple[Part, ...]:
@@ -51,7 +53,7 @@ def parts(document: Document) -> tuple[Part, ...]:
                 node.get("name") or document.item("meshes", node["mesh"]).get("name") or f"part {index}"
             )
             result += [
-                Part(name, mesh, np.eye(4) if in_place else matrix @ at) for at in nodes.instances(node)
+                Part(name, mesh, IDENTITY if in_place else matrix @ at) for at in nodes.instances(node)
             ]
     if not result:
         raise no_surface(meshes.points)
@@ -68,11 +70,10 @@ class _Nodes:
         nodes = document.json["nodes"]
         limits.NODES.check(len(nodes))
         limits.PARTS.check(sum("mesh" in node for node in nodes))
-        defaults = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
         self._local = trs(
             *(
                 np.array([node.get(key, default) for node in nodes], float).reshape(len(nodes), len(default))
-                for key, default in defaults.items()
+                for key, default in _AT_REST.items()
             )
         )
         for index, node in enumerate(nodes):
@@ -86,8 +87,9 @@ class _Nodes:
         """The default scene's nodes with their matrices."""
         document = self._document
         roots = self._roots or list(range(len(self._local)))  # with no root, there is a cycle to report
-        if document.json.get("scenes"):
-            roots = document.item("scenes", document.json.get("scene", 0)).get("nodes", [])
+        if scenes := document.json.get("scenes"):
+            first = next((index for index, scene in enumerate(scenes) if scene.get("nodes")), 0)
+            roots = document.item("scenes", document.json.get("scene", first)).get("nodes", [])
 
         def visible(indices: list[int]) -> list[tuple[int, Array]]:
             flags = [extension(document.item("nodes", index), "KHR_node_visibility") for index in indices]
@@ -113,15 +115,10 @@ class _Nodes:
     def instances(self, node: Json) -> Array:
         accessors = _instancing(node)
         if not accessors:
-            return np.eye(4)[None]
+            return IDENTITY[None]
         count = _copies(self._document, node)
-        defaults = {"TRANSLATION": [0, 0, 0], "ROTATION": [0, 0, 0, 1], "SCALE": [1, 1, 1]}
-        return trs(
-            *(
-                self._document.floats(accessors[key]) if key in accessors else np.tile(default, (count, 1))
-                for key, default in defaults.items()
-            )
-        )
+        given = [(accessors.get(key.upper()), default) for key, default in _AT_REST.items()]
+        return trs(*(np.tile(row, (count, 1)) if n is None else self._document.floats(n) for n, row in given))
 
     def _children(self, index: int) -> list[int]:
         return self._document.item("nodes", index).get("children", [])
@@ -205,7 +202,7 @@ class _Meshes:
             values = stored[name] if owner is attributes and name in stored else document.stored(owner[name])
             if len(values) < count:
                 raise ModelError(f"a mesh has {count:,} vertices but {len(values):,} of {name}")
-            return document.floats(owner[name], values[:count][used])
+            return document.floats(owner[name], values[:count][used], name == "COLOR_0")
 
         return faces.view("<i4") if faces.dtype == np.uint32 else faces, attribute
 
@@ -218,7 +215,9 @@ class _Meshes:
             for weight, target in zip(weights, primitive.get("targets", []), strict=False):
                 if weight and name in target:
                     self._document.spend(values.nbytes)
-                    values = values + weight * attribute(name, target)
+                    change = attribute(name, target)  # a colour's may leave out alpha
+                    values = values.copy()
+                    values[:, : change.shape[1]] += weight * change
             return values
 
         positions = morphed("POSITION")
@@ -230,13 +229,13 @@ class _Meshes:
             chosen = np.hstack([attribute(f"JOINTS{n}", attributes) for n in sets])
             shares = np.hstack([attribute(f"WEIGHTS{n}", attributes) for n in sets])
             vertices = np.indices(shares.shape)[0]
-            skin = Skin(len(positions), joints, vertices, chosen, shares, np.eye(4))
+            skin = Skin(len(positions), joints, vertices, chosen, shares, IDENTITY)
             positions, normals = skin.positions(positions), None if normals is None else skin.normals(normals)
 
         paint = self._materials.paint(primitive.get("material"))
         material, uvs, colors = paint.material, None, None
         if paint.attribute in attributes:
-            uvs = morphed(paint.attribute)[:, [0, 1]]
+            uvs = morphed(paint.attribute)[:, :2].reshape(len(positions), 2)
             if paint.placement is not None:
                 uvs = uvs @ paint.placement[:, :2].T + paint.placement[:, 2]
         elif material.texture is not None:

@@ -2,10 +2,11 @@
 
 import base64
 import json
+import os
 import struct
 from collections.abc import Iterable
-from typing import Any, TypeAlias
-from urllib.parse import unquote
+from typing import Any, BinaryIO, TypeAlias
+from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from npr_viewer.scene.arrays import Array
 Json: TypeAlias = dict[str, Any]
 
 DRACO = "KHR_draco_mesh_compression"
+_MESHOPT = "EXT_meshopt_compression", "KHR_meshopt_compression"
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_NOT_2 = "only glTF 2 can be read; export the model again as glTF 2"
 
 
 def extension(owner: Json, name: str) -> Json:
@@ -26,27 +29,29 @@ def extension(owner: Json, name: str) -> Json:
 
 
 def data_uri(uri: str) -> bytes | None:
-    return base64.b64decode(unquote(uri.partition(",")[2]) + "==") if uri[:5].lower() == "data:" else None
+    if uri[:5].lower() != "data:":
+        return None
+    kind, _, text = uri.partition(",")
+    data = unquote_to_bytes(text)
+    return base64.b64decode(data + b"==") if kind.lower().endswith(";base64") else data
 
 
 class Document:
-    """Buffers and accessors are read when first asked for."""
+    """Buffer views and accessors are read when first asked for, so `file` must stay open."""
 
-    def __init__(self, source: Source, data: Array) -> None:
-        self.source = source
+    def __init__(self, source: Source, file: BinaryIO) -> None:
+        self.source, self._file = source, file
         self._buffers: dict[int, memoryview] = {}
+        self._views: dict[int, memoryview] = {}
         self._accessors: dict[int, Array] = {}
-        self._unpacked = 0
-        text, self._binary = _chunks(data.data) if bytes(data[:4]) == b"glTF" else (data.data, None)
-        try:
-            self.json: Json = json.loads(bytes(text).rstrip(b"\0") if self._binary else bytes(text))
-        except ValueError as error:
-            if bytes(text[:64]).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] != b"{":
-                raise ModelError("this is not a glTF file: it is neither GLB nor JSON") from error
-            raise ModelError(f"its JSON is cut off or damaged ({error})") from error
-        version = str(self.json.get("asset", {}).get("version", "2"))
-        if not version.startswith("2") or isinstance(self.json.get("meshes"), dict):
-            raise ModelError("only glTF 2 can be read; export the model again as glTF 2")
+        self._unpacked = -source.size
+        text, self._binary = _chunks(file)
+        self.json = _parsed(text)
+        asset = self.json.get("asset", {})
+        if str(asset.get("version", 2)).split(".")[0] != "2" or isinstance(self.json.get("meshes"), dict):
+            raise ModelError(_NOT_2)
+        if str(asset.get("minVersion", 2)) not in ("2", "2.0"):
+            raise ModelError(f"it needs glTF {asset['minVersion']}; export the model again as glTF 2.0")
 
     def item(self, kind: str, index: int) -> Json:
         items = self.json.get(kind, [])
@@ -62,11 +67,35 @@ class Document:
 
     def view(self, index: int) -> memoryview:
         view = self.item("bufferViews", index)
-        buffer = self._buffer(view["buffer"])
-        start, length = view.get("byteOffset", 0), view["byteLength"]
+        if index not in self._views:
+            packed = extension(view, _MESHOPT[0]) or extension(view, _MESHOPT[1])
+            data = self._bytes(packed or view, index)
+            if packed:
+                from npr_viewer.readers import meshopt
+
+                count, stride = int(packed["count"]), int(packed["byteStride"])
+                self.spend(abs(count * stride))
+                data = meshopt.decode(
+                    bytes(data), count, stride, packed["mode"], packed.get("filter", "NONE")
+                ).data
+            self._views[index] = data
+        return self._views[index]
+
+    def _bytes(self, view: Json, index: int) -> memoryview:
+        start, length, number = view.get("byteOffset", 0), view["byteLength"], view["buffer"]
+        uri = self.item("buffers", number).get("uri")
+        if not uri and (number != 0 or self._binary is None):
+            raise ModelError(f"buffer {number} has no data")
+        buffer = self._buffer(number, uri) if uri else self._binary or range(0)
         if min(start, length) < 0 or start + length > len(buffer):
-            raise ModelError(f"its data is cut off: buffer {view['buffer']} ends before view {index} does")
-        return buffer[start : start + length]
+            raise ModelError(f"its data is cut off: buffer {number} ends before view {index} does")
+        if isinstance(buffer, memoryview):
+            return buffer[start : start + length]
+        self.spend(length)
+        self._file.seek(buffer.start + start)
+        data = np.zeros(length, np.uint8).data
+        self._file.readinto(data)  # type: ignore[attr-defined]
+        return data
 
     def stored(self, index: int) -> Array:
         """An accessor's rows as they are stored."""
@@ -74,12 +103,12 @@ class Document:
             self._accessors[index] = self._read(index)
         return self._accessors[index]
 
-    def floats(self, index: int, rows: Array | None = None) -> Array:
+    def floats(self, index: int, rows: Array | None = None, normalized: bool = False) -> Array:
         """An accessor's rows as the numbers that they stand for. `rows` replaces its own."""
         values = self.stored(index) if rows is None else rows
         if values.dtype.kind == "f":
             return values
-        if self.item("accessors", index).get("normalized"):
+        if normalized or self.item("accessors", index).get("normalized"):
             return np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1)
         return values.astype(np.float32)
 
@@ -106,7 +135,7 @@ class Document:
             values = self._rows(accessor, kind, count, width)
         else:
             # Zeros take no room in the file, but they stand beside data that does.
-            if count > 100 * (self.source.size + sum(map(len, self._buffers.values()))):
+            if count > 100 * (self.source.size + sum(map(len, self._views.values()))):
                 raise ModelError(f"accessor {index} declares {count:,} values and holds none")
             values = np.broadcast_to(np.zeros(1, kind), (count, width))
         if sparse := accessor.get("sparse"):
@@ -128,14 +157,9 @@ class Document:
             raise ModelError(f"an accessor declares {count:,} values, more than its buffer view holds")
         return np.ndarray((count, width), kind, data, start, (stride, size))
 
-    def _buffer(self, index: int) -> memoryview:
+    def _buffer(self, index: int, uri: str) -> memoryview:
         if index not in self._buffers:
-            uri = self.item("buffers", index).get("uri")
-            if uri is None:
-                if self._binary is None:
-                    raise ModelError(f"buffer {index} has no data")
-                self._buffers[index] = self._binary
-            elif (data := data_uri(uri)) is not None:
+            if (data := data_uri(uri)) is not None:
                 self._buffers[index] = memoryview(data)
             elif path := self.source.find(unquote(uri)) or self.source.find(uri):
                 self.spend(path.stat().st_size)
@@ -145,23 +169,43 @@ class Document:
         return self._buffers[index]
 
 
-def _chunks(data: memoryview) -> tuple[memoryview, memoryview | None]:
-    """The JSON and binary chunks of a GLB file."""
-    if len(data) < 20:
+def _chunks(file: BinaryIO) -> tuple[bytes, range | None]:
+    """The JSON of a file, and where its binary chunk lies if it is a GLB file with one."""
+    header, size = file.read(12), file.seek(0, os.SEEK_END)
+    if not header.startswith(b"glTF"):
+        file.seek(0)
+        return file.read(), None
+    if size < 20:
         raise ModelError("the file is cut off inside its header")
-    version, total = struct.unpack_from("<II", data, 4)
+    version, total = struct.unpack_from("<II", header, 4)
     if version != 2:
-        raise ModelError("only glTF 2 can be read; export the model again as glTF 2")
-    chunks: dict[bytes, memoryview] = {}
+        raise ModelError(_NOT_2)
+    chunks: dict[bytes, range] = {}
     at = 12
-    while at + 8 <= min(total, len(data)) and b"BIN\0" not in chunks:
-        size, kind = struct.unpack_from("<I4s", data, at)
-        if at + 8 + size > len(data):
-            raise ModelError(
-                f"the file is cut off: it has {len(data):,} of {max(total, at + 8 + size):,} bytes"
-            )
-        chunks.setdefault(kind, data[at + 8 : at + 8 + size])
-        at += 8 + size
+    while at + 8 <= min(total, size) and b"BIN\0" not in chunks:
+        file.seek(at)
+        length, kind = struct.unpack("<I4s", file.read(8))
+        start, at = at + 8, at + 8 + length
+        if at > size:
+            raise ModelError(f"the file is cut off: it has {size:,} of {max(total, at):,} bytes")
+        chunks.setdefault(kind, range(start, at))
     if b"JSON" not in chunks:
         raise ModelError("it has no JSON chunk")
-    return chunks[b"JSON"], chunks.get(b"BIN\0")
+    file.seek(chunks[b"JSON"].start)
+    return file.read(len(chunks[b"JSON"])).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _parsed(data: bytes) -> Json:
+    text = data.decode(json.detect_encoding(data), "replace")
+    if not text.lstrip().startswith("{"):
+        raise ModelError("this is not a glTF file: it is neither GLB nor JSON")
+    try:
+        return json.loads(text, parse_float=_number, strict=False)
+    except ValueError as error:
+        raise ModelError(f"its JSON is cut off or damaged ({error})") from error
+
+
+def _number(text: str) -> float:
+    """An index or a count may be written 100.0 or 1e2."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value

@@ -64,10 +64,11 @@ class Materials:
 
     def _texture(self, index: int) -> Texture | None:
         entry = self._document.item("textures", index)
-        owners = (entry, extension(entry, "EXT_texture_webp"), extension(entry, "EXT_texture_avif"))
+        # Extensions offer the image in other formats. The texture's own is the one most likely to be read.
+        owners = (entry, *(entry.get("extensions") or {}).values())
         image = next((owner["source"] for owner in owners if "source" in owner), None)
         if image is None:
-            self._document.source.note(f"texture {index} has no image in a known format")
+            self._document.source.note(f"texture {index} has no image")
         if image is None or (pixels := self._image(image)) is None:
             return None
         sampler = self._document.item("samplers", entry["sampler"]) if "sampler" in entry else {}

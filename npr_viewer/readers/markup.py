@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
-from npr_viewer.readers.text import numbers
+from npr_viewer.readers.numerals import numbers
 from npr_viewer.scene.arrays import Array
 
 BLOCK = 1 << 20

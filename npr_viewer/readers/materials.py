@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +20,7 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "TIFF", "DDS", "PSD", "
 _SUFFIXES = {f".{name.lower()}" for name in (*_FORMATS, "JPG", "TIF", "PGM")}
 
 _WHITE = 0xFFFFFFFF
+_STRIP = 1 << 16  # pixels
 
 _Alpha = Literal["opaque", "mask", "blend"]
 _alphas: WeakKeyDictionary[Texture, _Alpha] = WeakKeyDictionary()  # hundreds of materials may share an atlas
@@ -96,20 +97,29 @@ class Images:
         if path is None:
             self._source.note(f"the texture {name} was not found")
             return None
-        return self._decoded(path, name, path)
+        try:
+            with path.open("rb") as file:
+                return self._decoded(path, name, file)
+        except OSError as error:
+            self._source.note(f"the texture {name} cannot be opened ({error.strerror})")
+            return None
 
     def embedded(self, name: str, data: bytes | memoryview) -> Array | None:
         data = bytes(data)
         return self._decoded(data, name, io.BytesIO(data))
 
-    def _decoded(self, key: Hashable, name: str, file: Path | io.BytesIO) -> Array | None:
+    def _decoded(self, key: Hashable, name: str, file: BinaryIO) -> Array | None:
         if key not in self._pixels:
+            if file.read(4) == b"\xabKTX":
+                self._pixels[key] = None
+                self._source.note("its KTX textures cannot be read; export it with PNG, JPEG or WebP")
+                return None
             self._pixels[key] = self._decode(file)
             if self._pixels[key] is None:
                 self._source.note(f"the texture {name} is damaged or in an unknown format")
         return self._pixels[key]
 
-    def _decode(self, file: Path | io.BytesIO) -> Array | None:
+    def _decode(self, file: BinaryIO) -> Array | None:
         from PIL import Image
 
         try:
@@ -120,9 +130,9 @@ class Images:
             raise limits.TEXTURE_PIXELS.error() from None
         except (OSError, ValueError, SyntaxError, LookupError, EOFError, RuntimeError):
             return None
-        if self._may_be_clear or pixels[0, 0, 3] or pixels[..., 3].any():
-            return pixels
-        return pixels | np.array([0, 0, 0, 255], np.uint8)
+        if not (self._may_be_clear or pixels[0, 0, 3] or pixels[..., 3].any()):
+            pixels[..., 3] = 255
+        return pixels
 
     def _spend(self, count: int) -> None:
         self._total += count
@@ -131,15 +141,19 @@ class Images:
 
 
 def image_pixels(image: Any) -> Array:
-    """A Pillow image as RGBA bytes."""
-    if image.mode.startswith("I"):  # `convert` would clip 16-bit grey instead of scaling it
-        image = image.convert("I").point(lambda value: value / 257)
-    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+    """A Pillow image as RGBA bytes. Converted whole, it would be in memory four times."""
+    pixels, step = np.empty((image.height, image.width, 4), np.uint8), _STRIP // max(image.width, 1) + 1
+    for top in range(0, image.height, step):
+        strip = image.crop((0, top, image.width, min(top + step, image.height)))
+        if strip.mode.startswith("I"):  # `convert` would clip 16-bit grey instead of scaling it
+            strip = strip.convert("I").point(lambda value: value / 257)
+        pixels[top : top + step] = np.asarray(strip if strip.mode == "RGBA" else strip.convert("RGBA"))
+    return pixels
 
 
 def displayed(linear: Array) -> Array:
     """Linear light to sRGB, both 0..1."""
-    linear = np.clip(linear, 0, 1)
+    linear = np.minimum(np.maximum(linear, 0), 1)
     return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055).round(6)
 
 
@@ -169,9 +183,9 @@ def material(color: Any = None, opacity: float = 1.0, texture: Texture | None = 
     if color is None and texture is not None:
         color = (1, 1, 1)
     if color is not None:
-        red, green, blue = np.clip(np.nan_to_num(np.asarray(color, float)), 0, 1).tolist()
+        red, green, blue = (min(1.0, max(0.0, float(channel))) for channel in color)
         color = (red, green, blue)
-    result = Material(color, float(np.clip(np.nan_to_num(opacity, nan=1), 0, 1)), texture)
+    result = Material(color, max(0.0, min(1.0, float(opacity))), texture)
     if result.opacity < 1:
         return replace(result, alpha="blend")
     if texture is None:

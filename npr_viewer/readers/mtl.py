@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from npr_viewer.readers.materials import Images, Look, material
+from npr_viewer.readers.numerals import numbers
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.text import numbers, open_text, statement
+from npr_viewer.readers.text import open_text, statement
 from npr_viewer.scene.mesh import Wrap
 
 _OPTION = re.compile(

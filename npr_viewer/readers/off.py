@@ -9,10 +9,10 @@ from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
 from npr_viewer.readers.materials import rgba, vertex_colored
 from npr_viewer.readers.parts import Indexed, join, named, no_surface, painted, surface
-from npr_viewer.readers.polygons import Triangulation, ranges
+from npr_viewer.readers.polygons import Triangulation
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import Lines, open_text, parsed
-from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.arrays import Array, ranges
 from npr_viewer.scene.scene import Scene
 
 # The keyword is optional, and ModelNet's files run the counts straight on from it.

@@ -9,7 +9,8 @@ import numpy as np
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
 from npr_viewer.readers.polygons import check_indices
-from npr_viewer.scene.arrays import Array
+from npr_viewer.readers.rows import distinct
+from npr_viewer.scene.arrays import Array, gather
 from npr_viewer.scene.mesh import Material, Mesh, build_mesh
 from npr_viewer.scene.scene import Part, Scene
 
@@ -28,12 +29,12 @@ class Indexed:
     @classmethod
     def distinct(cls, rows: Array, indices: Array) -> "Indexed":
         """With equal rows made one, so that corners which agree still share a vertex."""
-        rows = np.ascontiguousarray(rows)
-        size = rows.shape[1] * rows.itemsize
-        keys = rows.view(f"u{size}" if size in (4, 8) else f"V{size}").ravel()
-        keys, inverse = np.unique(keys, return_inverse=True)
         check_indices(indices, len(rows), "value")
-        return cls(keys[:, None].view(rows.dtype), inverse[indices])
+        if len(rows) > indices.size:  # many small meshes may pick from one long list
+            values, numbers = distinct(rows[indices.ravel()])
+            return cls(values, numbers.reshape(indices.shape))
+        values, numbers = distinct(rows)
+        return cls(values, gather(numbers, indices))
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,9 @@ def surface(
             continue
         count, choices, wanted = len(columns["positions"]), len(attribute.values), attribute.indices[rows]
         check_indices(wanted, choices, name.removesuffix("s"))
-        picked = np.zeros(count, np.int64)
+        picked = np.zeros(count, np.int32)
         picked[faces] = wanted
-        differs = picked[faces] != wanted
+        differs = gather(picked, faces) != wanted
         if differs.any():
             keys = faces[differs].astype(np.int64) * choices + wanted[differs]
             keys, inverse = np.unique(keys, return_inverse=True)
@@ -86,7 +87,7 @@ def surface(
             faces[differs] = count + inverse
             picked = np.concatenate([picked, keys % choices])
             columns = {key: np.concatenate([old, old[keys // choices]]) for key, old in columns.items()}
-        columns[name] = attribute.values[picked]
+        columns[name] = gather(attribute.values, picked)
     return Surface(faces=faces, material=material, **columns)
 
 
@@ -124,16 +125,6 @@ def join(surfaces: Sequence[Surface]) -> Mesh | None:
         face_materials=np.repeat(chosen, [len(each.faces) for each in surfaces]),
         **attributes,
     )
-
-
-def groups(keys: Array) -> Iterator[tuple[int, slice | Array]]:
-    """Each value in `keys`, lowest first, with the rows that have it."""
-    if len(keys) and keys.min() == keys.max():
-        yield int(keys[0]), slice(None)
-    elif len(keys):
-        order = np.argsort(keys, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-            yield int(keys[rows[0]]), rows
 
 
 def named(meshes: Iterable[tuple[str, Mesh | None]]) -> tuple[Part, ...]:

@@ -3,17 +3,19 @@
 import re
 import struct
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 
 import numpy as np
 
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
 from npr_viewer.readers.materials import Images, from_top, material, rgba, vertex_colored
-from npr_viewer.readers.parts import Indexed, groups, join, named, no_surface, painted, surface
-from npr_viewer.readers.polygons import Triangulation, ranges, strip
+from npr_viewer.readers.parts import Indexed, join, named, no_surface, painted, surface
+from npr_viewer.readers.polygons import Triangulation, strip
+from npr_viewer.readers.rows import Rows, groups
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import open_text, parsed, statement
-from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.arrays import Array, ranges
 from npr_viewer.scene.scene import Scene
 
 _TYPES = {
@@ -84,7 +86,7 @@ def read(source: Source) -> Scene:
     if by_face is not None and (by_vertex is None or (by_vertex == by_vertex[0]).all()):
         plain, colors = vertex_colored(by_face), painted(by_face, cuts.faces(np.arange(face.count)))
 
-    uvs = _uvs(vertex, face, cuts) if images else None
+    uvs = _uvs(vertex, face, cuts, len(corners)) if images else None
     numbers = None if uvs is None else face.columns("texnumber")
     store, surfaces = Images(source), []
     for number, rows in [(0, slice(None))] if numbers is None else groups(cuts.faces(numbers[:, 0])):
@@ -95,10 +97,10 @@ def read(source: Source) -> Scene:
     return Scene(named([(source.path.stem, join(surfaces))]))
 
 
-def _uvs(vertex: _Element, face: _Element, cuts: Triangulation) -> Array | Indexed | None:
+def _uvs(vertex: _Element, face: _Element, cuts: Triangulation, corners: int) -> Array | Indexed | None:
     if "texcoord" in face.properties:
         pairs = from_top(face.properties["texcoord"].values.reshape(-1, 2))
-        if len(pairs) == cuts.corner_count:
+        if len(pairs) == corners:
             return Indexed.distinct(pairs, cuts.corners(np.arange(len(pairs))))
     uvs = vertex.columns("s t", "u v", "texture_u texture_v", "texture_s texture_t")
     return None if uvs is None else from_top(uvs)
@@ -135,9 +137,15 @@ def _load(source: Source) -> tuple[dict[str, _Element], list[str]]:
                 raise ModelError("the file is cut off inside its header")
             header.append(statement(line))
         order, elements, images = _declared(header)
+        faces = sum(element.count for element in elements if element.name == "face")
+        if faces <= source.size:  # otherwise, the file is cut off
+            limits.TRIANGLES.check(faces)
         if not order:  # with every number as a double, text is laid out just as binary data is
             pieces = parsed(file, lambda lines: lines.numbers(np.arange(len(lines.counts))), len(header) + 1)
-            data = np.concatenate([np.empty(0), *pieces]).view(np.uint8)
+            values = Rows(np.float64)
+            for piece in pieces:
+                values.add(piece)
+            data = values.drain().view(np.uint8)
     if order:
         data = np.fromfile(source.path, np.uint8)
         end = re.search(rb"(?i)[\r\n][ \t]*end_header[ \t]*(\r\n|\r|\n)", data.data)
@@ -183,8 +191,6 @@ def _fill(element: _Element, data: Array, order: str) -> int:
     cut_off = ModelError(f"the file is cut off: it does not hold all {element.count:,} of '{element.name}'")
     if element.count * sum(struct.calcsize(length or kind) for kind, length in codes) > len(data):
         raise cut_off
-    if element.name == "face":
-        limits.TRIANGLES.check(element.count)
     if not fields:
         return 0
     try:
@@ -202,7 +208,7 @@ def _fill(element: _Element, data: Array, order: str) -> int:
         if regular:
             return size * element.count
         starts, lengths, size = _scan(data, codes, element.count)
-    except struct.error:
+    except (struct.error, OverflowError):
         raise cut_off from None
     for p, (kind, _), start, many in zip(fields, codes, starts, lengths, strict=True):
         step = struct.calcsize(kind)
@@ -222,26 +228,26 @@ def _strided(data: Array, kind: str, offset: int, stride: int, count: int, width
 
 def _scan(data: Array, codes: list[tuple[str, str | None]], count: int) -> tuple[Array, Array, int]:
     """Step through `count` records: each property's offsets and lengths in them, and their total size."""
-    steps = [(struct.calcsize(kind), struct.Struct(length) if length else None) for kind, length in codes]
-    memory, at, found = data.data, 0, []
-    for _ in range(count):
-        for size, prefix in steps:
-            if prefix is None:
-                at += size
-                continue
-            length = int(prefix.unpack_from(memory, at)[0])
-            if length < 0:
+    steps = np.array([struct.calcsize(kind) for kind, _ in codes])
+    prefixes = np.array([struct.calcsize(length or "") for _, length in codes])
+    lists, gap = [], 0  # for each list: the bytes before it, how to read its length, and the sizes in it
+    for (_, length), step, prefix in zip(codes, steps.tolist(), prefixes.tolist(), strict=True):
+        if length:
+            lists.append((gap, struct.Struct(length).unpack_from, prefix, step))
+        gap = 0 if length else gap + step
+    lengths = np.ones((count, len(codes)), np.int64)
+    if lists:
+        memory, at, found = data.data, -gap, []
+        lists[0] = (lists[0][0] + gap, *lists[0][1:])  # what ends one record comes before the next one's list
+        for before, unpack, prefix, step in islice(cycle(lists), count * len(lists)):
+            many = int(unpack(memory, at + before)[0])
+            if many < 0:
                 raise ModelError("a list has a negative length")
-            found.append(length)
-            at += prefix.size + length * size
-            if at > len(memory):
-                raise struct.error
-    if at > len(memory):
-        raise struct.error
-    lengths = np.ones((count, len(steps)), np.int64)
-    lengths[:, [prefix is not None for _, prefix in steps]] = np.reshape(
-        found, (count, -1) if count else (0, 1)
-    )
-    sizes = lengths * [size for size, _ in steps]
-    ends = np.cumsum(sizes + [prefix.size if prefix else 0 for _, prefix in steps]).reshape(sizes.shape)
-    return (ends - sizes).T, lengths.T, at
+            found.append(many)
+            at += before + prefix + many * step
+        if at + gap > len(data):
+            raise struct.error
+        lengths[:, prefixes > 0] = np.reshape(found, (count, len(lists)))
+    sizes = lengths * steps
+    ends = np.cumsum(sizes + prefixes).reshape(sizes.shape)
+    return (ends - sizes).T, lengths.T, int(ends[-1, -1]) if count else 0

@@ -35,7 +35,7 @@ class Source:
         with path.open("rb") as file:
             self.head = file.read(4096)
         self.notes: dict[str, None] = {}
-        self.found: dict[Path, None] = {path: None}  # every file that the model is read from
+        self.found: dict[Path, None] = {path: None}  # every file that it is read from, or would be
 
     def note(self, text: str) -> None:
         self.notes[text] = None
@@ -63,9 +63,11 @@ class Source:
             return None
         # Windows would open //host/share and /??/UNC/host over the network.
         if not re.match(r"//|/\?|\w\w+://", name):
-            path = self._allowed((beside or self.folder) / name, outside)
-            if path:
+            written = (beside or self.folder) / name
+            if path := self._allowed(written, outside):
                 return path
+            if (expected := Path(os.path.normpath(written))).is_relative_to(self.folder):
+                self.found[expected] = None
         *folders, wanted = _folded(name).split("/")
         matches = self._index.get(wanted, [])
         if "\ufffd" in wanted:  # a letter in some other encoding than UTF-8 matches any letter

@@ -1,6 +1,7 @@
 """STEP. cascadio (Open CASCADE) tessellates it into a GLB, in metres, with a primitive for each face."""
 
 import importlib.util
+import io
 import json
 import re
 from dataclasses import replace
@@ -50,7 +51,7 @@ def read(source: Source) -> Scene:
         text = _LINKS.sub(lambda match: _unlinked(match[1]), text)
     seconds, memory = 60 + len(text) / 20_000, 2_000_000_000 + 200 * len(text)
     data = isolated.call(_tessellate, text.encode(), what="its geometry", seconds=seconds, memory=memory)
-    document = Document(source, np.frombuffer(data, np.uint8)) if data else None
+    document = Document(source, io.BytesIO(data)) if data else None
     if document is None or not document.json.get("meshes"):
         if linked:
             raise ModelError(f"its parts are in other files, such as {linked[0]}; export it as one file")

@@ -6,18 +6,18 @@ import numpy as np
 
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits
-from npr_viewer.readers.materials import rgba
-from npr_viewer.readers.parts import groups, named, no_surface, used_vertices
+from npr_viewer.readers.parts import named, no_surface, used_vertices
 from npr_viewer.readers.polygons import Triangulation
+from npr_viewer.readers.rows import Corners, Rows, groups
 from npr_viewer.readers.source import Source
-from npr_viewer.readers.text import Lines, open_text, parsed
-from npr_viewer.scene.arrays import Array
+from npr_viewer.readers.text import Lines, open_text, parsed, refuse_too_many
+from npr_viewer.scene.arrays import Array, distinct_corners
 from npr_viewer.scene.mesh import Mesh, build_mesh
 from npr_viewer.scene.scene import Scene
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "V12"), ("corners", "V36"), ("attribute", "<u2")])
-_BLOCK = 1 << 14  # facets
+_BLOCK = 1 << 15  # facets
 
 
 def read(source: Source) -> Scene:
@@ -51,24 +51,36 @@ def _binary(source: Source, count: int) -> Mesh | None:
     elif held > count and not spare:
         source.note(f"it declares {count:,} triangles, so the room for {held - count:,} more is ignored")
     limits.TRIANGLES.check(count)
-    corners, attributes = np.empty(count, "V36"), np.empty(count, np.uint16)
+    corners, attributes = Corners(np.float32), np.empty(count, np.uint16)
     with source.path.open("rb") as file:
         file.seek(_HEADER)
         for start in range(0, count, _BLOCK):
             facets = np.frombuffer(file.read(min(_BLOCK, count - start) * _FACET.itemsize), _FACET)
-            corners[start : start + _BLOCK] = facets["corners"]
+            corners.add(facets["corners"].copy().view("<f4").reshape(-1, 3))
             attributes[start : start + _BLOCK] = facets["attribute"]
-    return build_mesh(
-        corners.view("<f4").reshape(-1, 3),
-        np.arange(3 * count, dtype=np.int32).reshape(-1, 3),
-        colors=_colors(source.head[:80], attributes),
-    )
+    positions, numbers = corners.drain()
+    colors = _colors(source.head[:80], attributes)
+    if colors is not None:
+        return build_mesh(positions[numbers], np.arange(len(numbers)).reshape(-1, 3), colors=colors)
+    return build_mesh(*_all_kept(positions, numbers.reshape(-1, 3)))
+
+
+def _all_kept(positions: Array, faces: Array) -> tuple[Array, Array]:
+    """Give a facet with two corners alike vertices of its own, so that it still counts as a triangle."""
+    flat = np.flatnonzero(~distinct_corners(faces))
+    if len(flat) == 0:
+        return positions, faces
+    copies = positions[faces[flat].ravel()]
+    faces[flat] = len(positions) + np.arange(len(copies)).reshape(-1, 3)
+    return np.concatenate([positions, copies]), faces
 
 
 def _colors(header: bytes, attributes: Array) -> Array | None:
     """Five bits a channel, in either of two conventions. The same value throughout is only filler."""
     if len(attributes) == 0 or attributes.min() == attributes.max():
         return None
+    from npr_viewer.readers.materials import rgba
+
     flagged = attributes >= 0x8000
     channels = (attributes[:, None] >> np.array([0, 5, 10], np.uint16)) & 31
     if default := re.search(rb"COLOR=(...)", header, re.DOTALL):  # Materialise Magics
@@ -89,16 +101,18 @@ def _statements(lines: Lines) -> tuple[Lines, dict[bytes, Array], Array]:
 
 
 def _ascii(source: Source) -> list[tuple[str, Mesh | None]]:
-    pieces, facet_starts, solid_starts, names = [], [], [], [""]
+    refuse_too_many(source.path, b"endloop", 3 * len("vertex 0 0 0\n"))
+    corners, facet_starts, solid_starts, names = Corners(np.float64), Rows(np.int64), [], [""]
     count, last = 0, b""
     with open_text(source.path) as file:
         for lines, found, points in parsed(file, _statements):
             vertices = found[b"vertex"]
-            pieces.append(points)
-            facet_starts.append(count + np.searchsorted(vertices, found[b"facet"]))
+            corners.add(points)
+            facet_starts.add(count + np.searchsorted(vertices, found[b"facet"]))
             solid_starts.append(count + np.searchsorted(vertices, found[b"solid"]))
             names += [lines.rest(line).strip('"') for line in found[b"solid"]]
             limits.PARTS.check(len(names) - 1)
+            limits.TRIANGLES.check(facet_starts.count)
             count += len(vertices)
             last = max(((at[-1], key) for key, at in found.items() if len(at)), default=(0, last))[1]
     if not last:
@@ -109,15 +123,15 @@ def _ascii(source: Source) -> list[tuple[str, Mesh | None]]:
         source.note("it has no endsolid line, so it may be cut off")
     if not count:
         raise no_surface(0)
-    positions, starts = np.concatenate(pieces), np.concatenate(facet_starts)
-    pieces.clear()
+    starts = facet_starts.drain()
     sizes = np.diff(starts, append=count)
     if len(starts) == 0 or starts[0] or sizes.min() < 3:
         raise ModelError("a facet does not have three vertices")
-    corners = np.arange(count, dtype=np.int32)
-    faces = Triangulation(positions, corners, sizes).corners(corners)
+    positions, numbers = corners.drain()
+    cuts = Triangulation(positions, numbers, sizes)
+    positions, faces = _all_kept(positions, cuts.corners(numbers))
     meshes = []
-    for solid, rows in groups(np.searchsorted(np.concatenate(solid_starts), faces[:, 0], "right")):
-        used, own = used_vertices(faces[rows], count)
+    for solid, rows in groups(cuts.faces(np.searchsorted(np.concatenate(solid_starts), starts, "right"))):
+        used, own = used_vertices(faces[rows], len(positions))
         meshes.append((names[solid] or source.path.stem, build_mesh(positions[used], own)))
     return meshes

@@ -4,24 +4,20 @@ import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import accumulate
 from pathlib import Path
 from typing import TextIO, TypeVar
 
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.readers import limits
-from npr_viewer.scene.arrays import Array
+from npr_viewer.readers import limits, numerals
+from npr_viewer.readers.numerals import SPACE
+from npr_viewer.scene.arrays import Array, ranges
 
 Result = TypeVar("Result")
 
 _BLOCK = 1 << 19  # characters: the working arrays stay in the processor's cache
-_SPACE = ord(" ")
-# Fortran's exponents, decimal commas, the slashes of OBJ corners, and control characters as padding.
-_NUMERALS = bytes.maketrans(b"dD,/" + bytes(range(32)), b"ee. " + b" " * 32)
-_WINDOWS_NAN = re.compile(rb"1\.#(?:QNAN|SNAN|IND|INF)[\w+]*", re.IGNORECASE)
-_POWERS = np.array([float(10**n) for n in range(23)])  # those that a double holds exactly
 _CONTINUED = re.compile(rb"\\[ \t]*\n")
 _COMMENT = re.compile(rb"(?m)^[ \t]*#.*")
 
@@ -44,15 +40,30 @@ def parsed(file: TextIO, parse: Callable[["Lines"], Result], line: int = 1) -> I
         with np.errstate(all="ignore"):
             return parse(Lines(data, first_line))
 
+    data, following = _block(file), _block(file)
+    if not following:
+        yield work(data, line)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(2) as pool:
-        while data := _block(file):
+        while data:
             pending.append(pool.submit(work, data, line))
             line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-            if len(pending) > 3:
+            data, following = following, _block(file)
+            if len(pending) > 2:
                 yield pending.popleft().result()
         for future in pending:
             yield future.result()
+
+
+def refuse_too_many(path: Path, mark: bytes, least: int) -> None:
+    """Count the triangles of a huge file first, each of which has a `mark` and takes `least` bytes."""
+    if path.stat().st_size > least * limits.TRIANGLES.most:
+        with path.open("rb") as file:
+            for count in accumulate(data.count(mark) for data in iter(lambda: file.read(1 << 20), b"")):
+                limits.TRIANGLES.check(count)
 
 
 def _block(file: TextIO) -> bytes:
@@ -67,48 +78,6 @@ def _block(file: TextIO) -> bytes:
     return "".join(pieces).replace("\xa0", " ").replace("\ufeff", "").encode()  # left by pasting and joining
 
 
-def numbers(text: bytes) -> Array | None:
-    """The words of `text`, as int64 if all are whole and short. None unless each is one number."""
-    if b"#" in text:
-        text = _WINDOWS_NAN.sub(b"nan", text)
-    text = text.translate(_NUMERALS)
-    if not text or text.isspace():
-        return np.empty(0, np.int64)
-    try:
-        general = any(letter in text for letter in b"eEnN") or (len(text) < 1000 and b"." in text)
-        plain = None if general else _plain_numbers(text)
-        return np.fromstring(text, np.float64, sep=" ") if plain is None else plain
-    except ValueError:
-        return None
-
-
-def _plain_numbers(text: bytes) -> Array | None:
-    """Decimals as integers over a power of ten, which is twice as fast. None where it is not exact."""
-    digits = np.fromstring(text.replace(b".", b""), np.int64, sep=" ")
-    if not -(2**53) < digits.min() <= digits.max() < 2**53:
-        return None
-    if not any(mark in text for mark in b".+-"):
-        return digits
-    characters = np.frombuffer(text + b" ", np.uint8)
-    inked = characters > _SPACE
-    ends = inked[:-1] > inked[1:]
-    # numpy joins a sign that stands alone to the next word, or reads it as zero.
-    if len(digits) != np.count_nonzero(ends) or text.rstrip()[-1] in b"+-":
-        return None
-    if b"." not in text:
-        return digits
-    points, last = np.flatnonzero(characters == ord(".")), np.flatnonzero(ends)
-    one_each = len(points) == len(last) and (points <= last).all() and (points[1:] > last[:-1]).all()
-    words = slice(None) if one_each else np.searchsorted(last, points)
-    places = last[words] - points
-    two_points = isinstance(words, np.ndarray) and not np.diff(words).all()
-    if two_points or places.max() >= len(_POWERS):
-        return None
-    values = digits.astype(np.float64)
-    values[words] /= _POWERS[places]
-    return values
-
-
 class Lines:
     """The lines of a block that are neither blank nor comments. `counts` has their numbers of words."""
 
@@ -117,127 +86,79 @@ class Lines:
         if b"\\" in data:  # comments go first, as a folder's name may end one with a backslash
             data = _COMMENT.sub(lambda match: b" " * len(match[0]), data)
             data = _CONTINUED.sub(lambda match: b" " * len(match[0]), data)
+        if b"#" in data and b".#" in data:
+            data = numerals.WINDOWS_NAN.sub(lambda match: b"nan".ljust(len(match[0])), data)
+        self._data = data
+        text = self._text = numerals.padded(data)
         if b"#" in data:
-            data = _WINDOWS_NAN.sub(lambda match: b"nan".ljust(len(match[0])), data)
-        self._data = b"\n" + data + b"\n" + b" " * 16
-        text = self._text = np.frombuffer(self._data, np.uint8).copy()
-        breaks = np.flatnonzero(text == ord("\n"))
-        if b"#" in data:
-            hashes = np.flatnonzero(text == ord("#"))
-            after, first = np.unique(np.searchsorted(breaks, hashes), return_index=True)
-            text[_within(hashes[first], breaks[after], len(text))] = _SPACE
-        words = _word_starts(text)
-        first = np.searchsorted(words, breaks)
-        counts = np.diff(first)
-        filled = np.flatnonzero(counts)
-        self.counts = counts[filled]
-        self._starts, self._ends = words[first[filled]], breaks[filled + 1]
-        # Each line's first eight letters, in lower case, as one integer.
-        self._heads = np.ndarray(len(text) - 8, "<u8", text, strides=1)[self._starts] | 0x2020202020202020
-        self._initials = np.bincount(self._heads.astype(np.uint8), minlength=256)
+            hashes, breaks = np.flatnonzero(text == ord("#")), np.flatnonzero(text == ord("\n"))
+            after = np.searchsorted(breaks, hashes)
+            first = np.diff(after, prepend=-1) > 0
+            text[ranges(hashes[first], breaks[after[first]] - hashes[first])] = SPACE
+        inked, marks = text > SPACE, text == ord("\n")
+        marks[1:] |= inked[1:] > inked[:-1]
+        self._marks = np.flatnonzero(marks)  # where words start and lines end
+        breaks = np.flatnonzero(text.take(self._marks) == ord("\n"))
+        self._first, self.counts = breaks[:-1] + 1, np.diff(breaks) - 1
+        if not self.counts.all():
+            self._first, self.counts = self._first[self.counts > 0], self.counts[self.counts > 0]
+        self._starts = self._marks.take(self._first)
+        self._heads = numerals.eights(text, self._starts) | 0x2020202020202020  # in lower case
+        self._initials = self._heads.astype(np.uint8).tobytes()
 
     def starting(self, keyword: bytes) -> Array:
-        """The lines whose first word is `keyword`. That word is blanked, and no longer counted."""
-        size = len(keyword)
-        if not self._initials[keyword[0]]:
+        """The lines whose first word is `keyword`. That word is no longer counted or read."""
+        if keyword[0] not in self._initials:
             return np.empty(0, np.int64)
+        size = len(keyword)
         lines = np.flatnonzero(self._heads & (256**size - 1) == int.from_bytes(keyword, "little"))
-        lines = lines[self._text[self._starts[lines] + size] <= _SPACE]
-        starts = self._starts[lines]
-        for offset in range(size):
-            self._text[starts + offset] = _SPACE
+        lines = lines[self._text.take(self._starts.take(lines) + size) <= SPACE]
+        self._first[lines] += 1
         self.counts[lines] -= 1
         return lines
 
     def rest(self, line: int) -> str:
         """What follows a line's keyword."""
-        return statement(self._data[self._starts[line] : self._ends[line]].decode(errors="replace"))[1]
+        return statement(self._whole(line).decode(errors="replace"))[1]
 
     def numbers(self, lines: Array) -> Array:
         """All the words of `lines`, which must be numbers."""
-        values = self._numbers(lines)
-        if values is None:
-            raise self._bad_line(lines, "numbers", self._numbers)
-        return values
+        return self._read(lines, "numbers", numerals.decimals)
 
-    def _numbers(self, lines: Array) -> Array | None:
-        values = numbers(self._selected(lines))
-        return None if values is None or len(values) != self.counts[lines].sum() else values
+    def index_groups(self, lines: Array) -> list[Array]:
+        """The words of `lines`, such as 7, 7/8, 7//9 and 7/8/9, as columns. A missing number is 0."""
+        return self._read(lines, "indices", numerals.index_groups)
 
     def table(self, lines: Array, least: int, most: int, fill: float = 0) -> Array:
         """A row for each line, of as many columns as the longest has, within `least` and `most`."""
-        counts = self.counts[lines]
         if len(lines) == 0:
             return np.empty((0, least))
-        if counts.min() < least:
+        counts = self.counts.take(lines)
+        shortest, longest = counts.min(), counts.max()
+        if shortest < least:
             raise self.error(lines[counts.argmin()], f"expected {least} numbers; the file may be cut off")
-        return rows(self.numbers(lines), counts, most, fill)
-
-    def index_groups(self, lines: Array) -> Array:
-        """The words of `lines`, such as 7, 7/8, 7//9 and 7/8/9, as rows. A missing number is 0."""
-        values = self._index_groups(lines)
-        if values is None:
-            raise self._bad_line(lines, "indices", self._index_groups)
-        return values
-
-    def _index_groups(self, lines: Array) -> Array | None:
-        text = self._selected(lines)
-        words = expected = self.counts[lines].sum()
-        sizes = None
-        if b"/" in text:
-            text = b" " + text.replace(b"//", b"/0/")
-            starts = _word_starts(np.frombuffer(text.translate(_NUMERALS), np.uint8))
-            firsts = np.flatnonzero(np.frombuffer(text, np.uint8)[starts - 1] != ord("/"))
-            sizes, expected = np.diff(firsts, append=len(starts)), len(starts) if len(firsts) == words else -1
-        values = numbers(text)
-        if (
-            values is None
-            or len(values) != expected
-            or (values.dtype.kind == "f" and (values % 1 != 0).any())
-        ):
-            return None
-        return (values[:, None] if sizes is None else rows(values, sizes, 3, 0)).astype(np.int64, copy=False)
+        values = self.numbers(lines)
+        if shortest == longest:
+            return values.reshape(len(lines), longest)[:, :most]
+        columns = np.arange(min(longest, most))
+        taken = values.take((np.cumsum(counts) - counts)[:, None] + columns, mode="clip")
+        return np.where(columns < counts[:, None], taken, fill)
 
     def error(self, line: int, cause: str) -> ModelError:
         number = self._first_line + self._original.count(b"\n", 0, self._starts[line] - 1)
         return ModelError(f"line {number}: {cause}")
 
-    def _selected(self, lines: Array) -> bytes:
-        if len(lines) == 0:
-            return b""
-        gaps = np.flatnonzero(np.diff(lines) > 1)
-        starts, ends = self._starts[lines[np.r_[0, gaps + 1]]], self._ends[lines[np.r_[gaps, -1]]] + 1
-        if len(starts) == 1:
-            return self._text[starts[0] : ends[0]].tobytes()
-        return self._text[_within(starts, ends, len(self._text))].tobytes()
+    def _whole(self, line: int) -> bytes:
+        start, end = self._starts[line], self._marks[self._first[line] + self.counts[line]]
+        return self._data[start - 1 : end - 1]
 
-    def _bad_line(self, lines: Array, kind: str, read: Callable[[Array], Array | None]) -> ModelError:
-        """Halve `lines`, which `read` fails on, down to the first one that is at fault."""
-        while len(lines) > 1:
-            first, second = np.array_split(lines, 2)
-            lines = first if read(first) is None else second
-        text = " ".join(
-            self._data[self._starts[lines[0]] : self._ends[lines[0]]][:80].decode(errors="replace").split()
-        )
-        return self.error(lines[0], f"expected {kind} in {text!r}")
-
-
-def rows(values: Array, counts: Array, most: int, fill: float) -> Array:
-    """Runs of `counts` values as rows of equal length, cut at `most` or padded with `fill`."""
-    longest = int(counts.max())
-    if counts.min() == longest:
-        return values.reshape(len(counts), longest)[:, :most]
-    columns = np.arange(min(longest, most))
-    taken = values.take((np.cumsum(counts) - counts)[:, None] + columns, mode="clip")
-    return np.where(columns < counts[:, None], taken, fill)
-
-
-def _word_starts(text: Array) -> Array:
-    inked = text > _SPACE
-    return np.flatnonzero(inked[1:] > inked[:-1]) + 1
-
-
-def _within(starts: Array, ends: Array, size: int) -> Array:
-    """A mask of the given ranges, which are in order and do not overlap."""
-    lengths = np.diff(np.stack([starts, ends], axis=1).ravel(), prepend=0, append=size)
-    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+    def _read(
+        self, lines: Array, kind: str, read: Callable[[Array, Array], tuple[Result, int | None]]
+    ) -> Result:
+        counts = self.counts.take(lines)
+        values, wrong = read(self._text, self._marks.take(ranges(self._first.take(lines), counts)))
+        if wrong is not None:
+            line = lines[np.searchsorted(np.cumsum(counts), wrong, "right")]
+            words = " ".join(self._whole(line)[:80].decode(errors="replace").split())
+            raise self.error(line, f"expected {kind} in {words!r}")
+        return values

@@ -4,15 +4,17 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import ExitStack
 from urllib.parse import unquote
 
 import numpy as np
 
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits, markup
-from npr_viewer.readers.materials import Images, from_top, material, vertex_colored
-from npr_viewer.readers.parts import Indexed, Surface, groups, join, surface, walk
+from npr_viewer.readers.materials import Images, material, vertex_colored
+from npr_viewer.readers.parts import Indexed, Surface, join, surface, walk
 from npr_viewer.readers.polygons import check_indices
+from npr_viewer.readers.rows import groups
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.threemf_model import Model, Reference, Resource
 from npr_viewer.readers.transforms import unit_name
@@ -29,8 +31,8 @@ def read(source: Source) -> Scene:
     if not source.head.startswith(b"PK"):
         raise ModelError("this is not a 3MF file: it is not a ZIP archive")
     try:
-        with zipfile.ZipFile(source.path) as archive:
-            return _Package(source, archive).scene()
+        with zipfile.ZipFile(source.path) as archive, ExitStack() as opened:
+            return _Package(source, archive, opened).scene()
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise ModelError(f"its ZIP archive is cut off or damaged ({error})") from error
     except NotImplementedError as error:
@@ -38,8 +40,8 @@ def read(source: Source) -> Scene:
 
 
 class _Package:
-    def __init__(self, source: Source, archive: zipfile.ZipFile) -> None:
-        self._source, self._archive = source, archive
+    def __init__(self, source: Source, archive: zipfile.ZipFile, opened: ExitStack) -> None:
+        self._source, self._archive, self._opened = source, archive, opened
         self._entries = {_normal(entry.filename): entry for entry in archive.infolist()}
         limits.UNPACKED.check(sum(entry.file_size for entry in archive.infolist()))
         self._images = Images(source)
@@ -55,9 +57,9 @@ class _Package:
         root = self._model(self._root)
         meshes: dict[_Key, Mesh | None] = {}
         parts = []
-        for (key, name), matrix in walk(
-            self._placed(self._root, root.build, ""), self._components, self._parts
-        ):
+        placed = list(walk(self._placed(self._root, root.build, ""), self._components, self._parts))
+        limits.TRIANGLES.check(sum(self._model(path).resource(id).count for ((path, id), _), _ in placed))
+        for (key, name), matrix in placed:
             if key not in meshes:
                 meshes[key] = self._mesh(key)
             if mesh := meshes[key]:
@@ -67,7 +69,7 @@ class _Package:
 
     def _parts(self, node: tuple[_Key, str]) -> int:
         (path, number), _ = node
-        return int(bool(self._model(path).resource(number).triangles))
+        return int(bool(self._model(path).resource(number).count))
 
     def _components(self, node: tuple[_Key, str]) -> list[tuple[tuple[_Key, str], Array]]:
         (path, number), name = node
@@ -94,7 +96,7 @@ class _Package:
         if rows.shape[1] == 3 and "pid" not in entry.attributes:
             return join([surface(positions, rows, Material())])
         # Each triangle's property group and its corners' places in that; −1 where it gives none.
-        given = np.pad(rows[:, 3:], [(0, 0), (0, 7 - rows.shape[1])], constant_values=-1)
+        given = rows[:, 3:] if rows.shape[1] > 3 else np.full((len(rows), 4), -1, np.int32)
         group = np.where(
             (given[:, 0] < 0) | (given[:, 1] < 0), int(entry.attributes.get("pid", -1)), given[:, 0]
         )
@@ -107,19 +109,16 @@ class _Package:
     def _surface(self, path: str, positions: Array, faces: Array, number: int, places: Array) -> Surface:
         resources = self._model(path).resources
         group = resources.get(number)
-        if group and group.kind == "multiproperties":  # of several layers, the top one shows
-            layers = markup.values(group.attributes["pids"])
-            tops = [
-                [*markup.values(each["pindices"]), *0 * layers][len(layers) - 1] for each in group.entries
-            ]
+        if group and group.kind == "multiproperties":
+            number, tops = group.top_layer
             check_indices(places, len(tops), "property")
-            group, places = resources.get(int(layers[-1])), np.array(tops, int)[places]
+            group, places = resources.get(number), tops[places]
         if group is None:
             return surface(positions, faces, Material())
         check_indices(places, len(group.entries), "property")
         if group.kind == "texture2dgroup":
             texture = self._texture(path, int(group.attributes["texid"]))
-            uvs = Indexed(from_top(group.uvs), places) if texture else None
+            uvs = Indexed(group.uvs, places) if texture else None
             return surface(positions, faces, material(texture=texture), uvs=uvs)
         palette = _mixed(group, resources) if group.kind == "compositematerials" else group.colors
         if places.min() == places.max():
@@ -152,8 +151,8 @@ class _Package:
             raise ModelError(f"its archive has no {name}")
         if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ModelError("its archive is encrypted, or packed in a way that 3MF does not allow")
-        with self._archive.open(entry) as file:
-            yield from iter(lambda: file.read(markup.BLOCK), b"")
+        file = self._opened.enter_context(self._archive.open(entry))
+        return iter(lambda: file.read(markup.BLOCK), b"")
 
     def _settings(self, name: str) -> Iterator[bytes]:
         """A file that is parsed whole, and so takes many times its size."""

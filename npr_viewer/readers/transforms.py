@@ -1,5 +1,10 @@
 """Matrices from the ways in which files place and pose things. They act on column vectors."""
 
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,16 +12,14 @@ from npr_viewer.readers.parts import Indexed
 from npr_viewer.readers.polygons import check_indices
 from npr_viewer.scene.arrays import Array
 
+IDENTITY = np.eye(4)
+IDENTITY.flags.writeable = False
+
 
 def trs(translations: Array, quaternions: Array, scales: Array) -> Array:
     """(N, 4, 4) matrices that scale, then turn by (x, y, z, w), then move."""
     lengths = np.linalg.norm(quaternions.astype(float), axis=1, keepdims=True)
-    x, y, z, w = (quaternions / np.where(lengths > 0, lengths, 1)).T
-    turns = [
-        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
-        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
-        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
-    ]
+    turns = _rotation(*(quaternions / np.where(lengths > 0, lengths, 1)).T)
     matrices = np.tile(np.eye(4), (len(translations), 1, 1))
     matrices[:, :3, :3] = np.transpose(turns, (2, 0, 1)) * scales[:, None]
     matrices[:, :3, 3] = translations
@@ -24,23 +27,34 @@ def trs(translations: Array, quaternions: Array, scales: Array) -> Array:
 
 
 def moving(offset: ArrayLike) -> Array:
-    matrix = np.eye(4)
+    matrix = IDENTITY.copy()
     matrix[:3, 3] = offset
     return matrix
 
 
 def scaling(factors: ArrayLike) -> Array:
-    return np.diag([*np.broadcast_to(factors, 3), 1.0])
+    matrix = IDENTITY.copy()
+    matrix.ravel()[:15:5] = factors
+    return matrix
 
 
-def turning(axis: ArrayLike, degrees: float) -> Array:
+def turning(axis: Sequence[float], degrees: float) -> Array:
     """Anticlockwise, seen from the tip of `axis`."""
-    axis = np.asarray(axis, float)
-    if not degrees or not axis.any():
-        return np.eye(4)
+    if not degrees or not any(axis):
+        return IDENTITY
     half = np.radians(degrees) / 2
-    quaternion = np.append(axis / np.linalg.norm(axis) * np.sin(half), np.cos(half))
-    return trs(np.zeros((1, 3)), quaternion[None], np.ones((1, 3)))[0]
+    scale, matrix = float(np.sin(half)) / math.hypot(*axis), IDENTITY.copy()
+    matrix[:3, :3] = _rotation(*(each * scale for each in axis), float(np.cos(half)))
+    return matrix
+
+
+def _rotation(*quaternion: Any) -> list[list[Any]]:
+    x, y, z, w = quaternion
+    return [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
 
 
 def unit_name(metres: float) -> str | None:
@@ -72,12 +86,16 @@ class Skin:
         return np.einsum("vij,vj->vi", self._blend[..., :3], positions) + self._blend[..., 3]
 
     def normals(self, normals: Array, vertices: Array | slice = slice(None)) -> Array:
-        """Turn the normals of `vertices` by the cofactors: the inverse transpose, up to a scale."""
+        return np.einsum("vij,vj->vi", self._cofactors[vertices], normals)
+
+    @cached_property
+    def _cofactors(self) -> Array:
+        """The inverse transposes, up to a scale."""
         linear = self._blend[..., :3]
         cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
         volumes = np.einsum("vj,vj->v", cofactors[:, 0], linear[:, 0])
         cofactors *= (np.sign(volumes) / np.cbrt(volumes) ** 2)[:, None, None]
-        return np.einsum("vij,vj->vi", cofactors.astype(np.float32)[vertices], normals)
+        return cofactors.astype(np.float32)
 
     def corner_normals(self, normals: Indexed, faces: Array) -> Indexed:
         check_indices(faces, len(self._blend))

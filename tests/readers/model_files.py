@@ -4,11 +4,13 @@ import base64
 import io
 import json
 import struct
+import tracemalloc
 import warnings
 import zipfile
 import zlib
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 
@@ -47,10 +49,21 @@ def load_with_warning(path, data, cause):
 def assert_refused(path, data, cause):
     with pytest.raises(ModelError) as caught:
         read(save(path, data))
+    assert str(path) not in {each.path for each in psutil.Process().open_files()}
     named, _, rest = str(caught.value).partition(f"{path.name}: ")
     assert named + path.name == str(path)
     assert cause in rest
     assert rest.isprintable()
+
+
+def traced(work):
+    """The bytes that `work` leaves behind with its result, and the most that it takes."""
+    tracemalloc.start()
+    try:
+        _result = work()
+        return tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
 
 
 def placed(part):

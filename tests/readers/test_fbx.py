@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from readers.model_files import (
+    FACES,
     POINTS,
     POLYGONS,
     Fbx,
+    assert_block,
     assert_mapped,
     assert_refused,
     extent,
@@ -57,6 +61,36 @@ def test_instances_units_and_up(read_back):
     scene = read_back(fbx)
     assert scene.parts[0].mesh is scene.parts[1].mesh
     assert (scene.up, scene.units) == ("z", "in")
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"UpAxis": 0}, [[-2, 0, 0], [0, 3, 1]]),
+        ({"UpAxis": 1, "UpAxisSign": -1}, [[-3, -2, 0], [0, 0, 1]]),
+        ({"UpAxis": 2, "UpAxisSign": -1, "FrontAxis": 1}, [[0, -1, 0], [3, 0, 2]]),
+        ({"UpAxis": 2, "UpAxisSign": -1}, [[0, -1, -3], [2, 0, 0]]),
+    ],
+)
+def test_another_up_is_turned_to_y(read_back, settings, expected):
+    fbx = Fbx()
+    fbx.settings = settings
+    scene = read_back(fbx)
+    assert (scene.up, extent(scene)) == ("y", expected)
+    assert np.linalg.det(scene.parts[0].transform) == pytest.approx(1)
+
+
+def test_each_of_several_meshes_is_cut_by_its_own_outline(read_back):
+    fbx = Fbx()
+    for number, polygons in (3, FACES.tolist()), (5, POLYGONS[::-1]):
+        marked = np.concatenate([[*face[:-1], ~face[-1]] for face in polygons])
+        fbx.add("Model", number, "Mesh", 0)
+        arrays = [("Vertices", [POINTS.ravel()], []), ("PolygonVertexIndex", [marked], [])]
+        fbx.add("Geometry", number + 1, "Mesh", number, arrays)
+    scene = read_back(fbx)
+    assert len(scene.parts) == 3
+    for part in scene.parts:
+        assert_block(replace(scene, parts=(part,)))
 
 
 def test_materials_by_polygon(read_back):

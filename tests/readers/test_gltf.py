@@ -1,6 +1,8 @@
 import base64
+import re
 import struct
 import zlib
+from urllib.parse import quote
 
 import numpy as np
 import pytest
@@ -18,7 +20,10 @@ from readers.model_files import (
     load_with_warning,
     png,
     save,
+    traced,
 )
+
+from npr_viewer.readers import read
 
 QUARTER_TURN = [0, 0, 0.5**0.5, 0.5**0.5]  # about Z
 
@@ -205,6 +210,46 @@ def test_data_in_uris_and_in_files(path, gltf):
     )
 
 
+def test_whole_numbers_may_be_written_as_decimals(path, gltf):
+    gltf.textured().json["scene"] = 0
+    text = gltf.text("data:," + quote(gltf.data))
+    assert_mapped(load(path, re.sub(r"(?<=[ \[])(\d+)(?=[],}])", r"\1.0e0", text)))
+
+
+def test_names_in_another_encoding(path, gltf):
+    text = gltf.text("data:," + quote(gltf.data)).replace("block", "pièce\t1")
+    assert load(path, text.encode("latin-1")).parts[0].name == "pi\ufffdce\t1"
+
+
+def test_with_no_default_scene_an_empty_one_is_passed_over(path, gltf):
+    gltf.json["scenes"].insert(0, {"name": "Scene"})
+    assert_block(load(path, gltf.glb()))
+
+
+def test_a_colour_is_morphed_without_its_alpha(path, gltf):
+    gltf.attributes["COLOR_0"] = gltf.add([[255, 0, 0, 51]] * 12, "u1")  # `normalized` is often forgotten
+    gltf.primitive["targets"] = [{"COLOR_0": gltf.add([[-1, 0, 2]] * 12, "f4")}]
+    gltf.node["weights"] = [1]
+    assert load(path, gltf.glb()).parts[0].mesh.colors.tolist() == [[0, 0, 255, 51]] * 12
+
+
+def test_a_model_is_drawn_without_its_ktx_textures(path, gltf):
+    gltf.textured().json["images"].append({"bufferView": gltf.view(b"\xabKTX 20\xbb\r\n\x1a\n" + bytes(80))})
+    gltf.json["extensionsRequired"] = ["KHR_texture_basisu"]
+    gltf.json["textures"][0]["extensions"] = {"KHR_texture_basisu": {"source": 1}}
+    assert_mapped(load(path, gltf.glb()))
+    del gltf.json["textures"][0]["source"]
+    scene = load_with_warning(path, gltf.glb(), "KTX textures")
+    assert_block(scene)
+    assert scene.parts[0].mesh.materials[0].color is None
+
+
+def test_data_that_is_not_drawn_is_not_read(path, gltf):
+    gltf.view(bytes(5_000_000))
+    save(path, gltf.glb())
+    assert traced(lambda: read(path))[1] < 2_000_000
+
+
 def test_buffers_outside_the_folder_are_not_read(path, gltf):
     outside = save(path.parent.parent / "data.bin", gltf.data)
     for uri in "../data.bin", "..%2Fdata.bin", str(outside), outside.as_uri():
@@ -227,10 +272,13 @@ def test_a_texture_past_the_limit_is_refused_before_it_is_decoded(path, gltf):
     ("change", "cause"),
     [
         (
-            lambda g: g.json.update(extensionsRequired=["EXT_meshopt_compression"]),
-            "needs EXT_meshopt_compression",
+            lambda g: g.json.update(extensionsRequired=["KHR_gaussian_splatting"]),
+            "needs KHR_gaussian_splatting",
         ),
         (lambda g: g.json["asset"].update(version="1.0"), "glTF 2"),
+        (lambda g: g.json["asset"].update(version="20.0"), "glTF 2"),
+        (lambda g: g.json["asset"].update(version="2.1", minVersion="2.1"), "needs glTF 2.1"),
+        (lambda g: (g.json["buffers"].append({}), g.json["bufferViews"][0].update(buffer=1)), "has no data"),
         (lambda g: g.primitive.update(mode=0), "point cloud"),
         (lambda g: g.node.update(children=[0]), "cycle"),
         (lambda g: g.node.update(mesh=-1), "meshes[-1]"),

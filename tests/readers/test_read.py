@@ -1,5 +1,6 @@
 """What holds for every format."""
 
+import gc
 import json
 import re
 import subprocess
@@ -10,21 +11,27 @@ from pathlib import Path
 import numpy as np
 import pytest
 from readers.model_files import (
+    FACES,
     POINTS,
+    Fbx,
     ascii_stl,
     assert_block,
     assert_refused,
     corners,
+    dae,
     load,
+    load_with_warning,
+    model_3mf,
     obj,
     off,
+    package,
     ply,
     samples,
     save,
 )
 
 from npr_viewer.errors import ModelError
-from npr_viewer.readers import EXTENSIONS, limits, read, text
+from npr_viewer.readers import EXTENSIONS, limits, numerals, read, text
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT.parent / "shared" / "cases" / "cases.json"
@@ -68,7 +75,7 @@ def test_blocks_may_end_anywhere(tmp_path, monkeypatch, name):
 
 
 @pytest.mark.parametrize(
-    "three", ["3.", "+3", "3e0", "0.3E+001", "30e-1", ".3e1", "3.0D+00", "3,0", "003.000"]
+    "three", ["3.", "+3", "3e0", "0.3E+001", "30e-1", ".3e1", "3.0D+00", "3,0", "003.000", "3." + "0" * 40]
 )
 def test_spellings_of_a_number(tmp_path, three):
     assert_block(load(tmp_path / "a.obj", obj().replace("v 3 ", f"v {three} ")))
@@ -77,14 +84,66 @@ def test_spellings_of_a_number(tmp_path, three):
 def test_numbers_are_the_nearest_doubles():
     rng = np.random.default_rng(1)
     for most in 3, 9, 25:
-        spelled = [f"{rng.normal() * 1000:.{rng.integers(most)}f}" for _ in range(500)]
-        assert text.numbers(" ".join(spelled).encode()).tolist() == [float(each) for each in spelled]
-    assert text.numbers(b"1" + b"0" * 30).tolist() == [1e30]
+        spelled = [f"{rng.normal() * 1000:.{rng.integers(most)}f}" for _ in range(2000)]
+        assert numerals.numbers(" ".join(spelled).encode()).tolist() == [float(each) for each in spelled]
+    values = (rng.normal(size=5000) * 10.0 ** rng.integers(-25, 25, 5000)).tolist()
+    for form in "", ".6e", ".18E", ".0f", "+.12g":
+        spelled = [format(each, form) for each in values]
+        assert numerals.numbers(" ".join(spelled).encode()).tolist() == [float(each) for each in spelled]
+    assert numerals.numbers(b"1" + b"0" * 30).tolist() == [1e30]
 
 
-@pytest.mark.parametrize("bad", [b"1 - 2", b"1 2 -", b"1.2.3 4", b"1-2", b"1 . 2", b"0x10", b"1.5mm"])
-def test_what_is_not_a_number(bad):
-    assert text.numbers(bad) is None
+def test_whole_numbers_stay_whole_across_blocks():
+    values = np.random.default_rng(1).integers(-(10**18), 10**18, 50_000) >> np.arange(50_000) % 60
+    assert np.array_equal(numerals.numbers(" ".join(map(str, values.tolist())).encode()), values)
+
+
+@pytest.mark.parametrize("others", [0, 3000])
+@pytest.mark.parametrize(
+    "bad", [b"1 - 2", b"1 2 -", b"1.2.3 4", b"1-2", b"1 . 2", b"0x10", b"1.5mm", b"1e", b"e1", b"1_0", b"1:"]
+)
+def test_what_is_not_a_number(bad, others):
+    assert numerals.numbers(b"7 " * others + bad) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.obj", "v 0 0 x\n" + obj(faces=FACES)),
+        ("a.stl", ascii_stl().replace("vertex 3", "vertex x")),
+        ("a.ply", ply(faces=FACES.tolist()).replace(b"\n3 0 0", b"\nx 0 0")),
+        ("a.off", off(FACES).replace("\n3 0 0", "\nx 0 0")),
+        ("a.dae", dae(faces='<triangles material="a" count="20"></broken>')),
+        ("a.fbx", Fbx().ascii().replace("a: 3,", "a: x,")),
+        ("a.3mf", package(model_3mf().replace('v1="4"', 'v1="99"'))),
+    ],
+    ids=lambda value: value[:5] if value[:2] == "a." else "",
+)
+def test_too_many_triangles_are_refused_before_any_is_read(tmp_path, monkeypatch, name, data):
+    """Each file is damaged too, which reading it would show first."""
+    monkeypatch.setattr(limits, "TRIANGLES", limits.Limit(10, "triangles"))
+    assert_refused(tmp_path / name, data, "limit of 10 triangles")
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_nothing_is_left_open_or_to_the_garbage_collector(tmp_path, name):
+    """Windows cannot replace an open file, and a cycle would keep all that was parsed while it is drawn."""
+    path = save(tmp_path / name, SAMPLES[name])
+    read(path)
+    gc.freeze()
+    gc.disable()
+    try:
+        read(path)
+        left = [type(each) for each in gc.get_objects()]
+    finally:
+        gc.enable()
+        gc.unfreeze()
+    assert not [kind for kind in left if kind.__module__.startswith(("npr_viewer.readers", "_io"))]
+
+
+def test_a_missing_file_is_a_source_too(tmp_path):
+    scene = load_with_warning(tmp_path / "a.obj", "mtllib new.mtl\nmtllib ../far.mtl\n" + obj(), "not found")
+    assert scene.sources == (tmp_path / "a.obj", tmp_path.resolve() / "new.mtl")
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e12, 0), (1, 4e9)])

@@ -44,6 +44,17 @@ def test_stl_as_exporters_save_it(tmp_path, data):
     assert scene.parts[0].mesh.colors is None
 
 
+def test_stl_corners_are_joined_and_every_facet_counts(tmp_path):
+    points = np.random.default_rng(0).integers(0, 40, (9000, 3)).astype("<f4")
+    facets = np.zeros(40_000, [("normal", "V12"), ("corners", "<f4", (3, 3)), ("attribute", "V2")])
+    facets["corners"] = points[np.random.default_rng(1).integers(0, 9000, (40_000, 3))]
+    flat = sum(len(set(map(tuple, each))) < 3 for each in facets["corners"].tolist())
+    scene = load(tmp_path / "a.stl", bytes(84) + facets.tobytes())
+    assert np.array_equal(corners(scene), facets["corners"])
+    assert flat > 0
+    assert len(scene.parts[0].mesh.positions) <= len(np.unique(points, axis=0)) + 3 * flat
+
+
 def test_each_stl_solid_is_a_part(tmp_path):
     scene = load(
         tmp_path / "a.stl", ascii_stl("left arm") + "solid none\nendsolid\n" + ascii_stl("", POINTS + 4)

@@ -1,3 +1,4 @@
+import re
 import struct
 
 import pytest
@@ -16,6 +17,8 @@ from readers.model_files import (
     package,
     png,
 )
+
+from npr_viewer.readers import threemf_model
 
 BLOCK = f'<object id="1">{mesh_3mf()}</object>'
 
@@ -116,3 +119,28 @@ def test_the_unpacked_size_is_checked_first(path):
 )
 def test_refusals(path, model, cause):
     assert_refused(path, package(model), cause)
+
+
+@pytest.mark.parametrize(
+    "saving",
+    [
+        lambda text: text,
+        lambda text: text.replace(" ", "\n\t"),
+        lambda text: text.replace('"', "'"),
+        lambda text: text.replace(' p1="', ' p1 = "'),
+        lambda text: text.replace('x="', 'x=" '),
+        lambda text: re.sub(r'(x="[^"]*") (y="[^"]*")', r"\2 \1", text, count=5),
+        lambda text: re.sub(r"(<(vertex|triangle) [^>]*)/>(?=</)", r"\1></\2>", text),
+        lambda text: text.replace("<vertex ", '<!-- <vertex x="9" y="9" z="9"/> --><vertex '),
+        lambda text: text.replace(' v3="', ' slicer:p1="4C" v3="'),
+    ],
+    ids=range(9),
+)
+def test_long_runs_of_rows_are_read_as_xml_would_be(tmp_path, monkeypatch, saving):
+    monkeypatch.setattr(threemf_model, "_LONG", 0)
+    colors = '<colorgroup id="2"><color color="#FF0000"/><color color="#0000FF"/></colorgroup>'
+    mesh = mesh_3mf(lambda number: 'pid="2" p1="1"' if number >= 8 else "")
+    model = model_3mf(f'{colors}<object id="1" pid="2" pindex="0">{mesh}</object>')
+    scene = load(tmp_path / "a.3mf", package(saving(model)))
+    assert_block(scene)
+    assert face_colors(scene.parts[0]) == [[255, 0, 0]] * 8 + [[0, 0, 255]] * 12
