@@ -16,6 +16,7 @@ SCRIPTS = {
     "plans": [],
     "batches": ["{peers}"],
     "window": [],
+    "wide": [],
     "scaling": ["--triangles", "2000000", "--parts", "3000"],
 }
 
@@ -45,7 +46,7 @@ def main() -> None:
             continue
         print(f"\n### benchmarks/{name}.py\n", flush=True)
         arguments = [word.format_map(vars(options)) for word in SCRIPTS[name]]
-        subprocess.run([sys.executable, ROOT / "benchmarks" / f"{name}.py", *arguments], check=True)
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)
     print(f"\nEach contender's pictures are in {options.work}.")
 
 
