@@ -44,8 +44,12 @@ class Saver:
         self.lane.submit(f"Saving {path.name if path else 'a picture'}", work, self._saved)
 
     def save_settings(self, path: Path) -> None:
+        try:
+            data = to_toml(self.viewer.settings).encode()
+        except UnicodeEncodeError:
+            raise OutputError(f"{path}: TOML cannot hold a file's name that is not UTF-8") from None
         with whole_file(path) as file:
-            file.write(to_toml(self.viewer.settings).encode())
+            file.write(data)
         self._saved(path)
 
     def command(self) -> str:

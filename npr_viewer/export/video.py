@@ -1,26 +1,28 @@
-"""Animations as GIF, WebP and MP4. Each frame is drawn, encoded and let go before the next."""
+"""Animations as GIF, WebP and MP4. Only a few frames are ever in memory."""
 
 import io
 import struct
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-from PIL import GifImagePlugin, Image
-from tqdm import tqdm
 
 from npr_viewer.errors import OutputError
 from npr_viewer.export.files import whole_file, whole_path
 from npr_viewer.export.picture import over_white, write_webp
-from npr_viewer.export.video_palette import CLEAR, Palette
+from npr_viewer.export.video_palette import CLEAR, Palette, color_codes
 from npr_viewer.scene.arrays import Array
 
 MOST_SIDE = 8192
 GIF_FPS = 50  # browsers slow a quicker GIF down to 10
 PALETTE_FRAMES = 12
+SPARE_BYTES = 100_000_000  # for frames that wait to be encoded
+MOST_ENCODERS = 4
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,14 @@ class Film:
     clear: bool  # whether pixels may be transparent
     draw: Callable[[int], Array]  # a frame by its index, as `Picture.pixels`
 
-    def frames(self) -> Iterator[Array]:
+    def indices(self) -> Iterator[int]:
         """With a progress bar, if there is a terminal and a wait."""
-        quiet = not (sys.stderr and sys.stderr.isatty())
-        with tqdm(range(self.count), unit="frame", leave=False, delay=0.7, disable=quiet) as indices:
-            yield from map(self.draw, indices)
+        if sys.stderr and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            yield from tqdm(range(self.count), unit="frame", leave=False, delay=0.7)
+        else:
+            yield from range(self.count)
 
     def duration(self, index: int, ticks: int) -> int:
         """A frame's, with `ticks` to the second. Rounding errors do not add up."""
@@ -51,19 +56,30 @@ def save_film(film: Film, path: Path) -> None:
 
 def _write_gif(film: Film, path: Path) -> None:
     """Pillow's `save_all` would hold every frame, so its encoder is called for one at a time."""
+    from PIL import GifImagePlugin, Image
+
     if film.fps > GIF_FPS:
         raise OutputError(f"{path}: a GIF shows at most {GIF_FPS} frames a second; use .mp4 or .webp")
     samples = min(film.count, PALETTE_FRAMES)
-    palette = Palette(film.draw(sample * film.count // samples) for sample in range(samples))
+    kept: dict[int, Array] = {}  # the frames that the palette is chosen from need not be drawn twice
+
+    def sample(index: int) -> Array:
+        codes = color_codes(film.draw(index))
+        if samples * codes.nbytes <= SPARE_BYTES:
+            kept[index] = codes
+        return codes
+
+    palette = Palette(sample(number * film.count // samples) for number in range(samples))
     with whole_file(path) as file:
         file.write(b"GIF89a" + struct.pack("<HHBBB", *film.size, 0xF7, CLEAR, 0) + palette.table())
         file.write(b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0")  # loop for ever
         before = None
-        for index, indices in enumerate(map(palette.indices, film.frames())):
+        for index in film.indices():
+            indices = palette.indices(kept.pop(index) if index in kept else color_codes(film.draw(index)))
             rows, columns = _changed(indices, before)
             patch = indices[rows, columns]
             if before is not None:  # what stays the same shows through, and packs well
-                patch = np.where(patch == before[rows, columns], np.uint8(CLEAR), patch)
+                patch = patch | (patch == before[rows, columns]) * np.uint8(CLEAR)
             # Only wiping a whole frame makes a pixel clear again.
             before, disposal = (None, 2) if film.clear else (indices, 1)
             details = {
@@ -85,19 +101,28 @@ def _write_webp(film: Film, path: Path) -> None:
     def numbers(*values: int) -> bytes:
         return b"".join(value.to_bytes(3, "little") for value in values)
 
-    with whole_file(path) as file:
+    def frame(index: int, patch: Array, left: int, top: int) -> bytes:
+        (height, width, _), still = patch.shape, io.BytesIO()
+        write_webp([patch], (width, height), still)
+        details = numbers(left // 2, top // 2, width - 1, height - 1, film.duration(index, 1000))
+        return details + b"\x02" + still.getvalue()[12:]  # it replaces what is under it
+
+    # Encoding takes longer than drawing, so some frames are encoded at once.
+    most = min(max(SPARE_BYTES // (16 * film.size[0] * film.size[1]), 1), MOST_ENCODERS)
+    with whole_file(path) as file, ThreadPoolExecutor(most) as encoders:
         chunk(b"RIFF", b"WEBP")
         chunk(b"VP8X", b"\x12\0\0\0" + numbers(film.size[0] - 1, film.size[1] - 1))  # animated, with alpha
         chunk(b"ANIM", bytes(6))  # on a clear background, for ever
-        before = None
-        for index, pixels in enumerate(film.frames()):
+        before, begun = None, deque[Future[bytes]]()
+        for index in film.indices():
+            pixels = film.draw(index)
             words = pixels.view(np.uint32)[..., 0]
-            (rows, columns), before, still = _changed(words, before), words, io.BytesIO()
-            patch = pixels[rows, columns]
-            write_webp([patch], (patch.shape[1], patch.shape[0]), still)
-            place = numbers(columns.start // 2, rows.start // 2, patch.shape[1] - 1, patch.shape[0] - 1)
-            timing = numbers(film.duration(index, 1000)) + b"\x02"  # replaces what is under it
-            chunk(b"ANMF", place + timing + still.getvalue()[12:])
+            (rows, columns), before = _changed(words, before), words
+            begun.append(
+                encoders.submit(frame, index, pixels[rows, columns].copy(), columns.start, rows.start)
+            )
+            while len(begun) > most * (index + 1 < film.count):
+                chunk(b"ANMF", begun.popleft().result())
         length = file.tell() - 8
         if length >= 1 << 32:
             raise OSError("WebP holds at most 4 GB; use .mp4")
@@ -123,9 +148,9 @@ def _write_mp4(film: Film, path: Path) -> None:
                 codec.pix_fmt = "yuv420p"
                 codec.colorspace = codec.color_primaries = codec.color_range = 1  # BT.709, limited range
                 codec.color_trc = 13  # sRGB
-                for pixels in film.frames():
-                    even = np.pad(over_white(pixels), padding, "edge")
-                    frame = av.VideoFrame.from_ndarray(even, "rgba")
+                for pixels in map(film.draw, film.indices()):
+                    even = np.pad(pixels, padding, "edge") if np.any(padding) else pixels
+                    frame = av.VideoFrame.from_numpy_buffer(over_white(even), "rgba")
                     movie.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
                 movie.mux(stream.encode())
         except av.FFmpegError as error:

@@ -6,7 +6,7 @@ import numpy as np
 
 from npr_viewer.scene.arrays import Array
 
-CLEAR = 255  # the index of transparent pixels; the colours come before it
+CLEAR = 255  # the index of transparent pixels; it has every bit set
 FLAT_SHARE, MOST_FLAT = 0.0005, 48  # colours that cover this share of the picture are kept exactly
 SAMPLED = 1 << 19  # pixels of a frame
 CANDIDATES = 8192
@@ -18,9 +18,8 @@ class Palette:
     """Pillow's quantiser is not used: it looks colours up by their top six bits, which shifts flat ones."""
 
     def __init__(self, samples: Iterable[Array]) -> None:
-        codes = np.concatenate(
-            [_codes(frame).ravel()[:: frame.size // 4 // SAMPLED | 1] for frame in samples]
-        )
+        """Frames are given as `color_codes` makes them."""
+        codes = np.concatenate([frame.ravel()[:: frame.size // SAMPLED | 1].copy() for frame in samples])
         codes, counts = np.unique(codes, return_counts=True)
         solid = codes != _NOTHING
         self._colors = _choose(_channels(codes[solid]), counts[solid]) if solid.any() else np.zeros((1, 3))
@@ -31,16 +30,22 @@ class Palette:
         """256 colours."""
         return self._colors.astype(np.uint8).tobytes().ljust(768, b"\0")
 
-    def indices(self, pixels: Array) -> Array:
+    def indices(self, codes: Array) -> Array:
         """uint8 (height, width): each pixel's nearest colour. Dithering would crawl as the model turns."""
-        codes = _codes(pixels)
-        new = np.unique(codes[self._found.take(codes) == _UNSEEN])
+        found = self._found.take(codes)
+        unseen = found == _UNSEEN
+        new = np.unique(missed := codes[unseen])
         self._found[new] = _nearest(_channels(new), self._colors) + 1
-        return (self._found.take(codes) - 1).astype(np.uint8)
+        found[unseen] = self._found[missed]
+        return (found - 1).astype(np.uint8)
 
 
-def _codes(pixels: Array) -> Array:
-    return np.where(pixels[..., 3] < 128, np.uint32(_NOTHING), pixels.view("<u4")[..., 0] & 0xFFFFFF)
+def color_codes(pixels: Array) -> Array:
+    """One number for each pixel."""
+    words = pixels.view("<u4")[..., 0]
+    codes = words & 0xFFFFFF
+    codes[words < 1 << 31] = _NOTHING
+    return codes
 
 
 def _channels(codes: Array) -> Array:

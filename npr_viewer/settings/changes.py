@@ -17,9 +17,18 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
         key = full_key(name)
         try:
             settings = _replaced(settings, key, SPECS[key].kind.parse(value))
-        except ValueError as error:
-            raise SettingsError(f"{name} cannot be {value!r}: {error}") from None
+        except (ValueError, TypeError) as error:
+            raise SettingsError(f"{name} cannot be {_brief(value)}: {error}") from None
     return settings
+
+
+def _brief(value: Any) -> str:
+    """On one short line, whatever it is."""
+    try:
+        text = " ".join(map(str.strip, repr(value).splitlines()))
+    except ValueError:  # a number of thousands of digits
+        return "so large"
+    return text if len(text) <= 80 else text[:77] + "..."
 
 
 def _uniform_name(settings: Settings, name: str) -> str | None:
@@ -68,5 +77,5 @@ def full_key(name: str) -> str:
     if key not in SPECS:
         same_ending = [known for known in SPECS if known.endswith(f".{key}")]
         hint = f"did you mean {same_ending[0]!r}?" if same_ending else nearest(key, [*SPECS, *OPTIONS])
-        raise SettingsError(f"there is no setting {name!r}: {hint}")
+        raise SettingsError(f"there is no setting {_brief(name)}: {hint}")
     return key

@@ -170,7 +170,7 @@ class Color(Kind):
         from PIL import ImageColor
 
         try:
-            return [min(channel, 255) for channel in ImageColor.getrgb(word)]
+            return [min(max(channel, 0), 255) for channel in ImageColor.getrgb(word)]
         except ValueError:
             if re.fullmatch("[0-9a-f]{6}", word):
                 raise ValueError(f"did you mean '#{word}'?") from None
@@ -248,7 +248,9 @@ class Table(Kind):
             table = dict(pairs)
         except (TypeError, ValueError):
             raise ValueError(f"expected {self.syntax}") from None
-        return tuple((name.strip(), ",".join(map(_word, _items(item, "\0")))) for name, item in table.items())
+        return tuple(
+            (str(name).strip(), ",".join(map(_word, _items(item, "\0")))) for name, item in table.items()
+        )
 
     def dump(self, value: Any) -> Any:
         return dict(value)

@@ -15,6 +15,13 @@ from npr_viewer.settings.tree import DEFAULTS, SPECS, Settings
 DEFAULT_STYLE = "toon"
 VERSION = 1
 
+_BACKSLASH = "write a path with / or in 'single quotes'"
+_HINTS = {
+    "Invalid value": 'a word or a colour needs quotes, as in "#ff0000"',
+    "Unescaped": _BACKSLASH,
+    "Invalid hex": _BACKSLASH,
+}
+
 Style = str | os.PathLike[str]
 
 
@@ -65,8 +72,8 @@ def _preset(name: str) -> Settings:
 
 
 def _load(path: Path) -> Settings:
-    data = _read(path)
     try:
+        data = _read(path)
         version = data.pop("version", VERSION)
         if str(version) not in (f"{VERSION}", f"{VERSION}.0"):
             raise SettingsError(f"version is {version!r}, and this npr-viewer reads version {VERSION}")
@@ -77,7 +84,9 @@ def _load(path: Path) -> Settings:
         settings = changed(base, data)
         own = settings.files().items() - base.files().items()
         return changed(settings, {key: path.parent / name for key, name in own})
-    except SettingsError as error:
+    except RecursionError:
+        raise SettingsError(f"{path}: its tables or lists are nested too deeply") from None
+    except (SettingsError, ValueError) as error:
         raise SettingsError(f"{path}: {error}") from None
 
 
@@ -87,9 +96,9 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
-        raise SettingsError(f"{path}: {error.strerror}") from None
+        raise SettingsError(error.strerror) from None
     except UnicodeDecodeError:
-        raise SettingsError(f"{path}: a TOML file must be saved as UTF-8") from None
+        raise SettingsError("a TOML file must be saved as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        hint = '; a word or a colour needs quotes, as in "#ff0000"' if "Invalid value" in str(error) else ""
-        raise SettingsError(f"{path}: not valid TOML: {error}{hint}") from None
+        hint = next((f"; {text}" for cause, text in _HINTS.items() if cause in str(error)), "")
+        raise SettingsError(f"not valid TOML: {error}{hint}") from None

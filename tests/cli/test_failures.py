@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import trimesh
 from batch.setting import SMALL, files, posix, start, textured
 from PIL import Image
 
@@ -138,7 +139,10 @@ def test_a_disk_that_fills_up_midway(command, line, suffix):
     if suffix == ".mp4":
         pytest.importorskip("av")
     Image.radial_gradient("L").save("photo.png")
-    Path("two.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nf 1 2 3\nf 4 5 6\n")
+    stack = [
+        trimesh.creation.box(bounds=[(-side, y, -side), (side, y + 1, side)]) for y, side in ((0, 2), (1, 1))
+    ]
+    Path("two.obj").write_text(trimesh.util.concatenate(stack).export(file_type="obj"))
     words = *line.split(), "-o", f"a{suffix}"
     assert command(*words)[0] == 0
     os.utime(f"a{suffix}", (1, 1))

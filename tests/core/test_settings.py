@@ -4,6 +4,7 @@ import random
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from core.choosing import random_value
 
@@ -38,6 +39,9 @@ def refusal(style="toon", **changes):
         ("toon.bands", 0, "from 1 to 16"),
         ("toon.bands", 2.5, "whole number"),
         ("zoom", "nan", "a number"),
+        ("zoom", np.zeros((9, 9)), "a number"),
+        ("color", np.array(1.0), "array(1.)"),
+        ("zoom", [10**5000], "so large"),
         ("zoom", True, "a number"),
         ("size", "1920", "WxH"),
         ("size", "0x10", "from 1"),
@@ -51,6 +55,10 @@ def refusal(style="toon", **changes):
 def test_a_mistake_is_named_with_what_would_be_right(key, value, hint):
     line = refusal(**{key: value})
     assert key in line and hint in line
+
+
+def test_a_colour_out_of_range_is_clamped():
+    assert all(0 <= channel <= 1 for channel in resolve(changes={"color": "hsv(9,999%,999%)"}).shading.color)
 
 
 def test_a_mistyped_style_is_offered_the_nearest():
@@ -129,6 +137,10 @@ def test_a_file_saved_on_windows_opens(tmp_path):
         (b"[toon\nbands = 2", "line 1"),
         (b"[toon]\nbnads = 2", "'toon.bands'"),
         (b'style = "goosh"', "'gooch'"),
+        (rb'toon.ramp = "C:\Users\a.png"', "single quotes"),
+        (rb'toon.ramp = "maps\a.png"', "single quotes"),
+        pytest.param(b"zoom = " + b"[" * 5000, "too deeply", id="deep"),
+        pytest.param(b"zoom = " + b"9" * 5000, "digits", id="long"),
         (b"toon = 3", "toon"),
         (b"size = 2024-01-01", "size"),
         (b"[[toon]]\nbands = 2", "toon"),
