@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from npr_viewer.errors import ModelError, ModelWarning
+from npr_viewer.errors import ModelError, ModelWarning, printable
 
 if TYPE_CHECKING:
     from npr_viewer.scene.scene import Scene
@@ -72,5 +72,5 @@ def _read(path: Path) -> tuple[Scene, list[str]]:
 
 
 def _line(path: Path, cause: str) -> str:
-    """Names from inside a file may hold line breaks and terminal escapes."""
-    return f"{path}: " + "".join(c if c.isprintable() else " " for c in cause)
+    """Names from inside a file may be of any length, and hold line breaks and terminal escapes."""
+    return f"{path}: {printable(cause if len(cause) <= 600 else f'{cause[:300]} ... {cause[-200:]}')}"

@@ -129,7 +129,7 @@ class Materials:
             return None
         digits = image.findtext("data") or image.findtext("init_from/hex")
         if digits:
-            pixels = self._images.embedded(name, bytes.fromhex("".join(digits.split())))
+            pixels = self._images.pixels(name, bytes.fromhex("".join(digits.split())))
         else:
             path = image.findtext("init_from/ref") or image.findtext("init_from") or name
             pixels = self._images.file(unquote(path.strip()))

@@ -277,7 +277,7 @@ class _File:
         names = [_file_name(node) for node in (*self.linked(texture, "Video"), texture)]
         for name in names:
             if name in self._embedded:
-                return self._images.embedded(name, self._embedded[name]["Content"].blob())
+                return self._images.pixels(name, self._embedded[name]["Content"].blob())
         name = names[-1] or names[0]
         return self._images.file(name) if name else None
 

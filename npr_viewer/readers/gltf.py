@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -16,7 +17,7 @@ from npr_viewer.readers.parts import Surface, join, no_surface, used_vertices, w
 from npr_viewer.readers.polygons import fan, strip
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.transforms import IDENTITY, Skin, trs
-from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.arrays import Array, dot
 from npr_viewer.scene.mesh import Mesh
 from npr_viewer.scene.scene import Part, Scene
 
@@ -49,9 +50,8 @@ def parts(document: Document) -> tuple[Part, ...]:
         node = document.item("nodes", index)
         mesh, in_place = meshes.of(node)
         if mesh is not None:
-            name = str(
-                node.get("name") or document.item("meshes", node["mesh"]).get("name") or f"part {index}"
-            )
+            name = node.get("name") or document.item("meshes", node["mesh"]).get("name") or f"part {index}"
+            name = str(name).encode(errors="replace").decode()  # JSON can spell half a character
             result += [
                 Part(name, mesh, IDENTITY if in_place else matrix @ at) for at in nodes.instances(node)
             ]
@@ -140,13 +140,15 @@ class _Meshes:
 
     def __init__(self, document: Document, nodes: _Nodes, users: list[Json]) -> None:
         self._document, self._nodes = document, nodes
-        self._materials = Materials(document)
         self._made: dict[tuple[int, int | None, tuple[float, ...]], Mesh | None] = {}
         self.points = 0
         self._drawn = {index: self._primitives(index) for index in {node["mesh"] for node in users}}
         sizes = {index: sum(map(self._triangles, primitives)) for index, primitives in self._drawn.items()}
         limits.TRIANGLES.check(sum(_copies(document, node) * sizes[node["mesh"]] for node in users))
         self._draco = document.draco(chain(*self._drawn.values()), sum(sizes.values()))
+        self._paints = Materials(
+            document, (each.get("material") for each in chain(*self._drawn.values()))
+        ).paints
 
     def of(self, node: Json) -> tuple[Mesh | None, bool]:
         """A node's mesh, and whether joints have placed it already."""
@@ -158,8 +160,38 @@ class _Meshes:
         key = node["mesh"], skin, weights
         if key not in self._made:
             joints = None if skin is None else self._nodes.joints(self._document.item("skins", skin))
-            self._made[key] = join([self._surface(each, weights, joints) for each in primitives])
+            surfaces = (self._surface(each, weights, joints) for each in primitives)
+            pairs = zip(primitives, surfaces, strict=True)
+            self._made[key] = join([surface for each, surface in pairs if not self._is_hull(each, surface)])
         return self._made[key], skin is not None
+
+    def _is_hull(self, primitive: Json, surface: Surface) -> bool:
+        """Whether this is an artist's outline: a black shell, inside out, that fits closely around others.
+
+        It relies on faces being drawn from one side. Drawn from both, it would hide the model.
+        """
+        if not self._paints[primitive.get("material")].may_be_hull or len(surface.faces) == 0:
+            return False
+        corners = surface.positions.take(surface.faces, axis=0) - surface.positions.mean(axis=0)
+        if dot(corners[:, 0], np.cross(corners[:, 1], corners[:, 2])).sum() >= 0:
+            return False
+        (low, high), others = self._box(primitive), self._colored_boxes
+        slack = (high - low) * 1e-3
+        inside = others[((others[:, 0] >= low - slack) & (others[:, 1] <= high + slack)).all(axis=1)]
+        return len(inside) > 0 and bool((np.ptp(inside, axis=(0, 1)) > 0.8 * (high - low)).all())
+
+    @cached_property
+    def _colored_boxes(self) -> Array:
+        colored = [
+            each
+            for each in chain(*self._drawn.values())
+            if not self._paints[each.get("material")].may_be_hull
+        ]
+        return np.reshape([self._box(each) for each in colored], (-1, 2, 3))
+
+    def _box(self, primitive: Json) -> Array:
+        accessor = self._document.item("accessors", primitive["attributes"]["POSITION"])
+        return np.array([accessor.get(key, [0, 0, 0]) for key in ("min", "max")], float)
 
     def _primitives(self, mesh: int) -> list[Json]:
         drawn = []
@@ -232,7 +264,7 @@ class _Meshes:
             skin = Skin(len(positions), joints, vertices, chosen, shares, IDENTITY)
             positions, normals = skin.positions(positions), None if normals is None else skin.normals(normals)
 
-        paint = self._materials.paint(primitive.get("material"))
+        paint = self._paints[primitive.get("material")]
         material, uvs, colors = paint.material, None, None
         if paint.attribute in attributes:
             uvs = morphed(paint.attribute)[:, :2].reshape(len(positions), 2)

@@ -2,10 +2,10 @@
 
 import io
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,15 +13,18 @@ import numpy as np
 from npr_viewer.readers import limits
 from npr_viewer.readers.parts import Indexed, Surface, surface
 from npr_viewer.readers.source import Source
+from npr_viewer.readers.threads import in_order
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Material, Texture, Wrap
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "TIFF", "DDS", "PSD", "PPM", "SGI", "TGA")
 _SUFFIXES = {f".{name.lower()}" for name in (*_FORMATS, "JPG", "TIF", "PGM")}
 
+_DAMAGED = "is damaged or in an unknown format"
 _WHITE = 0xFFFFFFFF
 _STRIP = 1 << 16  # pixels
 
+Encoded = Path | bytes | None  # an image file, its contents, or one that was not found
 _Alpha = Literal["opaque", "mask", "blend"]
 _alphas: WeakKeyDictionary[Texture, _Alpha] = WeakKeyDictionary()  # hundreds of materials may share an atlas
 
@@ -69,7 +72,8 @@ class Images:
     def __init__(self, source: Source, *, may_be_clear: bool = False) -> None:
         """Unless `may_be_clear`, an alpha channel that is zero throughout is one that was never filled."""
         self._source, self._may_be_clear = source, may_be_clear
-        self._pixels: dict[Hashable, Array | None] = {}
+        self._decoded: dict[Encoded, Array | str] = {None: "was not found"}  # pixels, or why there are none
+        self._masked: dict[tuple[int, int], Array] = {}
         self._textures: dict[Hashable, Texture] = {}
         self._total = 0
 
@@ -84,52 +88,52 @@ class Images:
     def masked(self, pixels: Array, mask: Array) -> Array:
         """`pixels` with the alpha of `mask`, or with its brightness if it is opaque."""
         key = id(pixels), id(mask)
-        if (result := self._pixels.get(key)) is None:
+        if (result := self._masked.get(key)) is None:
             self._spend(pixels.size // 4)
             alpha = mask[..., 3] if mask[..., 3].min() < 255 else mask[..., 1]
             sizes = zip(pixels.shape[:2], alpha.shape, strict=True)
             nearest = np.ix_(*(np.arange(new) * old // new for new, old in sizes))
-            result = self._pixels[key] = np.dstack([pixels[..., :3], alpha[nearest]])
+            result = self._masked[key] = np.dstack([pixels[..., :3], alpha[nearest]])
         return result
 
+    def locate(self, name: str, beside: Path | None = None) -> Path | None:
+        return self._source.find(name, beside=beside, outside=_SUFFIXES)
+
     def file(self, name: str, beside: Path | None = None) -> Array | None:
-        path = self._source.find(name, beside=beside, outside=_SUFFIXES)
-        if path is None:
-            self._source.note(f"the texture {name} was not found")
+        return self.pixels(name, self.locate(name, beside))
+
+    def pixels(self, name: str, image: Encoded) -> Array | None:
+        self.decode([image])
+        result = self._decoded[image]
+        if isinstance(result, str):
+            self._source.note(f"the texture {name} {result}")
             return None
-        try:
-            with path.open("rb") as file:
-                return self._decoded(path, name, file)
-        except OSError as error:
-            self._source.note(f"the texture {name} cannot be opened ({error.strerror})")
-            return None
+        return result
 
-    def embedded(self, name: str, data: bytes | memoryview) -> Array | None:
-        data = bytes(data)
-        return self._decoded(data, name, io.BytesIO(data))
-
-    def _decoded(self, key: Hashable, name: str, file: BinaryIO) -> Array | None:
-        if key not in self._pixels:
-            if file.read(4) == b"\xabKTX":
-                self._pixels[key] = None
-                self._source.note("its KTX textures cannot be read; export it with PNG, JPEG or WebP")
-                return None
-            self._pixels[key] = self._decode(file)
-            if self._pixels[key] is None:
-                self._source.note(f"the texture {name} is damaged or in an unknown format")
-        return self._pixels[key]
-
-    def _decode(self, file: BinaryIO) -> Array | None:
+    def decode(self, images: Iterable[Encoded]) -> None:
+        """Decode these on several cores, ahead of their use."""
+        new = [each for each in dict.fromkeys(images) if each is not None and each not in self._decoded]
+        if not new:
+            return
         from PIL import Image
 
-        try:
-            with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
-                self._spend(image.width * image.height)
-                pixels = image_pixels(image)
-        except Image.DecompressionBombError:
-            raise limits.TEXTURE_PIXELS.error() from None
-        except (OSError, ValueError, SyntaxError, LookupError, EOFError, RuntimeError):
-            return None
+        def pixels(image: Path | bytes) -> Array | str:
+            try:
+                with io.BytesIO(image) if isinstance(image, bytes) else image.open("rb") as file:
+                    if file.read(4) == b"\xabKTX":
+                        return "is a KTX file, which cannot be read; export it as PNG, JPEG or WebP"
+                    return self._filled(Image.open(file, formats=_FORMATS))
+            except Image.DecompressionBombError:
+                raise limits.TEXTURE_PIXELS.error() from None
+            except (OSError, ValueError, SyntaxError, LookupError, EOFError, RuntimeError) as error:
+                return "may not be read" if isinstance(error, PermissionError) else _DAMAGED
+
+        with warnings.catch_warnings(action="ignore"):
+            self._decoded.update(zip(new, in_order(pixels, new), strict=True))
+
+    def _filled(self, image: Any) -> Array:
+        self._spend(image.width * image.height)
+        pixels = image_pixels(image)
         if not (self._may_be_clear or pixels[0, 0, 3] or pixels[..., 3].any()):
             pixels[..., 3] = 255
         return pixels

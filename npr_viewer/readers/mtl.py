@@ -11,10 +11,9 @@ from npr_viewer.readers.source import Source
 from npr_viewer.readers.text import open_text, statement
 from npr_viewer.scene.mesh import Wrap
 
-_OPTION = re.compile(
-    r"-(?:(o|s|t|mm)((?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})"
-    r"|(blendu|blendv|boost|bm|cc|clamp|colorspace|imfchan|texres|type)\s+(\S+))\s+",
-    re.IGNORECASE,
+_OPTION = (
+    r"(?i)-(?:(o|s|t|mm)((?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})"
+    r"|(blendu|blendv|boost|bm|cc|clamp|colorspace|imfchan|texres|type)\s+(\S+))\s+"
 )
 
 
@@ -55,9 +54,18 @@ class Library:
             else:
                 entry[keyword] = rest
 
-    def look(self, name: str) -> Look:
+    def looks(self, names: list[str]) -> list[Look]:
+        entries = filter(None, map(self._entry, dict.fromkeys(names)))
+        maps = [(_map(entry["map_kd"])[0], folder) for folder, entry in entries if "map_kd" in entry]
+        self._images.decode(self._images.locate(*each) for each in maps)
+        return [self._named_look(name) for name in names]
+
+    def _entry(self, name: str) -> tuple[Path, dict[str, str]] | None:
+        return self._entries.get(name) or self._entries.get(name.casefold())
+
+    def _named_look(self, name: str) -> Look:
         if name not in self._looks:
-            found = self._entries.get(name) or self._entries.get(name.casefold())
+            found = self._entry(name)
             self._looks[name] = self._look(*found) if found else Look()
             placeholder = name.lower() in ("", "(null)", "none", "default")
             if not found and self._named and not self._missing and not placeholder:
@@ -100,7 +108,7 @@ def _values(text: str) -> list[float]:
 def _map(text: str) -> tuple[str, dict[str, str]]:
     """A map statement's file name, and the options before it."""
     options, start = {}, 0
-    while match := _OPTION.match(text, start):
+    while match := re.compile(_OPTION).match(text, start):
         options[(match[1] or match[3]).lower()] = match[2] or match[4]
         start = match.end()
     return text[start:], options

@@ -35,7 +35,7 @@ class _Block:
 class _Attribute:
     """The `v`, `vt` or `vn` rows so far, and each corner's choice of them: −1 for none."""
 
-    def __init__(self, kind: str, width: int) -> None:
+    def __init__(self, kind: type[np.number], width: int) -> None:
         self.rows, self._choices = Rows(kind, width), Rows(np.int32)
         self._unchosen = 0  # corners since the last block that made any choice
 
@@ -73,7 +73,11 @@ class _Contents:
     """What the statements of a file add up to."""
 
     def __init__(self, source: Source) -> None:
-        self.positions, self.uvs, self.normals = _Attribute("f8", 3), _Attribute("f4", 2), _Attribute("f4", 3)
+        self.positions, self.uvs, self.normals = (
+            _Attribute(np.float64, 3),
+            _Attribute(np.float32, 2),
+            _Attribute(np.float32, 3),
+        )
         self.colors: list[tuple[int, Array]] = []  # from this vertex on
         self.sizes, self.triangles = Rows(np.int32), 0
         self.library = Library(source)
@@ -180,7 +184,7 @@ def _surfaces(contents: _Contents, corners: Array, sizes: Array) -> list[Surface
     positions = contents.positions.rows.drain()
     cuts = Triangulation(positions, corners, sizes)
     faces, colors = cuts.corners(corners), contents.vertex_colors()
-    looks = [contents.library.look(material) for _, _, material in contents.styles]
+    looks = contents.library.looks([material for _, _, material in contents.styles])
     normals = contents.normals.chosen(cuts)
     uvs = contents.uvs.chosen(cuts) if any(look.material.texture for look in looks) else None
     surfaces: list[Surface | None] = [None] * len(looks)

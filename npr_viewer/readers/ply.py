@@ -89,6 +89,7 @@ def read(source: Source) -> Scene:
     uvs = _uvs(vertex, face, cuts, len(corners)) if images else None
     numbers = None if uvs is None else face.columns("texnumber")
     store, surfaces = Images(source), []
+    store.decode(map(store.locate, images if numbers is not None else []))
     for number, rows in [(0, slice(None))] if numbers is None else groups(cuts.faces(numbers[:, 0])):
         pixels = store.file(images[number]) if uvs is not None and 0 <= number < len(images) else None
         look = plain if pixels is None else material(texture=store.texture(pixels))

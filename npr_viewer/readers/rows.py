@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from npr_viewer.scene.arrays import MIXER, Array, first_equal, in_chunks, renumber
 
@@ -12,7 +11,7 @@ from npr_viewer.scene.arrays import MIXER, Array, first_equal, in_chunks, renumb
 class Rows:
     """An array that grows in place. A list of pieces would take twice the room to join, and leave holes."""
 
-    def __init__(self, kind: DTypeLike, *shape: int) -> None:
+    def __init__(self, kind: type[np.number], *shape: int) -> None:
         self._kind, self._shape = kind, shape
         self._data = bytearray()
         self.count = 0
@@ -65,7 +64,7 @@ class Corners:
     Most repeats are near each other. They go as they come, by a table that stays in the processor's cache.
     """
 
-    def __init__(self, kind: DTypeLike) -> None:
+    def __init__(self, kind: type[np.number]) -> None:
         self._kind = kind
         self._points, self._numbers = Rows(kind, 3), Rows(np.int32)
 

@@ -14,12 +14,11 @@ from npr_viewer.errors import ModelError
 _SEARCHED_ENTRIES = 50_000  # a model may lie at the top of a home folder
 
 _IMPOSTORS = {
-    rb"version https://git-lfs": "this is a Git LFS pointer, not the model; fetch it with `git lfs pull`",
-    rb"(<\?xml[^>]*>\s*|<!--[^>]*>\s*)?<(!doctype\s+html|html|head|body)\b": (
-        "this is a web page, not a model; download the raw file"
-    ),
-    rb"\x1f\x8b\x08": "this is a gzip archive; unpack it first",
+    b"version https://git-lfs": "this is a Git LFS pointer, not the model; fetch it with `git lfs pull`",
+    b"\x1f\x8b\x08": "this is a gzip archive; unpack it first",
+    b"\0\5\x16\7\0\2": "this holds macOS's notes on a file, not the model; use the file without the ._",
 }
+_WEB_PAGE = rb"(?i)(<\?xml[^>]*>\s*|<!--[^>]*>\s*)?<(!doctype\s+html|html|head|body)\b"
 
 
 class Source:
@@ -45,9 +44,11 @@ class Source:
         if not self.size:
             raise ModelError("the file is empty")
         start = self.head.lstrip(b"\xef\xbb\xbf \t\r\n")
-        for pattern, cause in _IMPOSTORS.items():
-            if re.match(pattern, start, re.IGNORECASE):
+        for magic, cause in _IMPOSTORS.items():
+            if start.startswith(magic):
                 raise ModelError(cause)
+        if start.startswith(b"<") and re.match(_WEB_PAGE, start):
+            raise ModelError("this is a web page, not a model; download the raw file")
         if start.startswith(b"PK\x03\x04") and self.path.suffix.lower() != ".3mf":
             raise ModelError("this is a ZIP archive; unpack it first")
 
@@ -58,7 +59,7 @@ class Source:
         """
         name = name.strip().strip('"').replace("\\", "/")
         if name.lower().startswith("file:"):
-            name = unquote(re.sub(r"^file:(//)?", "", name, flags=re.IGNORECASE))
+            name = unquote(re.sub(r"(?i)^file:(//(localhost)?)?(/(?=\w:))?", "", name))
         if not name or "\0" in name:
             return None
         # Windows would open //host/share and /??/UNC/host over the network.

@@ -4,6 +4,7 @@ import importlib.util
 import io
 import json
 import re
+import sys
 from dataclasses import replace
 from itertools import pairwise
 
@@ -81,6 +82,7 @@ def _unlinked(entity: str) -> str:
 
 
 def _tessellate(data: bytes) -> bytes:
+    sys.modules["trimesh"] = None  # type: ignore[assignment]  # or cascadio would take 0.3 s to import it
     import cascadio
 
     return cascadio.load(data, tol_linear=_SAG, tol_angular=_TURN, tol_relative=True, merge_primitives=False)

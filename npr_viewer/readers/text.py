@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from npr_viewer.errors import ModelError
 from npr_viewer.readers import limits, numerals
 from npr_viewer.readers.numerals import SPACE
+from npr_viewer.readers.threads import in_order
 from npr_viewer.scene.arrays import Array, ranges
 
 Result = TypeVar("Result")
@@ -29,33 +29,24 @@ def open_text(path: Path) -> TextIO:
 
 def statement(line: str) -> tuple[str, str]:
     """A line's keyword, in lower case, and the rest without its comment. "Material #25" is a name."""
-    keyword, *rest = re.split(r"\s#(?!\d)", line, maxsplit=1)[0].split(None, 1) or [""]
+    line = re.split(r"\s#(?!\d)", line, maxsplit=1)[0] if "#" in line else line
+    keyword, *rest = line.replace("\0", " ").split(None, 1) or [""]
     return keyword.lower(), "".join(rest).strip()
 
 
 def parsed(file: TextIO, parse: Callable[["Lines"], Result], line: int = 1) -> Iterator[Result]:
-    """`parse` of each block, in order. Two threads share the work, as numpy releases the GIL for it."""
+    """`parse` of each block, in order. `line` is the number of the file's next line."""
 
-    def work(data: bytes, first_line: int) -> Result:
-        with np.errstate(all="ignore"):
-            return parse(Lines(data, first_line))
-
-    data, following = _block(file), _block(file)
-    if not following:
-        yield work(data, line)
-        return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(2) as pool:
-        while data:
-            pending.append(pool.submit(work, data, line))
+    def blocks(line: int) -> Iterator[tuple[bytes, int]]:
+        while data := _block(file):
+            yield data, line
             line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-            data, following = following, _block(file)
-            if len(pending) > 2:
-                yield pending.popleft().result()
-        for future in pending:
-            yield future.result()
+
+    def work(block: tuple[bytes, int]) -> Result:
+        with np.errstate(all="ignore"):
+            return parse(Lines(*block))
+
+    return in_order(work, blocks(line))
 
 
 def refuse_too_many(path: Path, mark: bytes, least: int) -> None:

@@ -132,7 +132,7 @@ class _Package:
             name, texture = entry["path"], None
             if _normal(name) not in self._entries:
                 self._source.note(f"the texture {name} was not found")
-            elif (pixels := self._images.embedded(name, b"".join(self._chunks(name)))) is not None:
+            elif (pixels := self._images.pixels(name, b"".join(self._chunks(name)))) is not None:
                 across, down = (_WRAPS.get(entry.get(f"tilestyle{axis}", ""), "repeat") for axis in "uv")
                 texture = self._images.texture(pixels, across, down, entry.get("filter") == "nearest")
             self._textures[path, number] = texture

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from npr_viewer.readers.parts import Indexed
 from npr_viewer.readers.polygons import check_indices
@@ -26,13 +25,13 @@ def trs(translations: Array, quaternions: Array, scales: Array) -> Array:
     return matrices
 
 
-def moving(offset: ArrayLike) -> Array:
+def moving(offset: Array) -> Array:
     matrix = IDENTITY.copy()
     matrix[:3, 3] = offset
     return matrix
 
 
-def scaling(factors: ArrayLike) -> Array:
+def scaling(factors: Array | float) -> Array:
     matrix = IDENTITY.copy()
     matrix.ravel()[:15:5] = factors
     return matrix

@@ -239,9 +239,35 @@ def test_a_model_is_drawn_without_its_ktx_textures(path, gltf):
     gltf.json["textures"][0]["extensions"] = {"KHR_texture_basisu": {"source": 1}}
     assert_mapped(load(path, gltf.glb()))
     del gltf.json["textures"][0]["source"]
-    scene = load_with_warning(path, gltf.glb(), "KTX textures")
+    scene = load_with_warning(path, gltf.glb(), "is a KTX file")
     assert_block(scene)
     assert scene.parts[0].mesh.materials[0].color is None
+
+
+@pytest.mark.parametrize(
+    ("entry", "turn", "scale", "triangles"),
+    [
+        ({}, -1, 1.05, 20),
+        ({"doubleSided": True}, -1, 1.05, 40),
+        ({"pbrMetallicRoughness": {}}, -1, 1.05, 40),
+        ({}, 1, 1.05, 40),  # a black coat
+        ({}, -1, 0.9, 40),  # a cavity
+        ({}, -1, 2, 40),  # a room
+    ],
+)
+def test_an_artists_inverted_hull_is_left_out(path, gltf, entry, turn, scale, triangles):
+    shell = (POINTS - [1.5, 1, 0.5]) * scale + [1.5, 1, 0.5]
+    gltf.json["accessors"][0] |= {"min": [0, 0, 0], "max": [3, 2, 1]}
+    gltf.json["materials"] = [{"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}} | entry]
+    box = {"min": shell.min(axis=0).tolist(), "max": shell.max(axis=0).tolist()}
+    hull = {"attributes": {"POSITION": gltf.add(shell[FACES[:, ::turn].ravel()], "f4", **box)}, "material": 0}
+    gltf.json["meshes"][0]["primitives"].append(hull)
+    assert len(load(path, gltf.glb()).parts[0].mesh.faces) == triangles
+
+
+def test_a_name_with_half_a_character(path, gltf):
+    gltf.node["name"] = "arm \ud83d"
+    assert load(path, gltf.glb()).parts[0].name == "arm ?"
 
 
 def test_data_that_is_not_drawn_is_not_read(path, gltf):

@@ -45,6 +45,7 @@ def test_negative_indices_count_back_from_their_line(path, monkeypatch, block):
     ("first", "second", "names"),
     [
         ("g left arm", "g tête", ["left arm", "tête"]),
+        ("o padded\0\0", "o plain", ["padded", "plain"]),
         ("o same", "o same", ["same", "same"]),
         ("g same", "g other\ng same", ["same"]),
         ("o car\ng car_mesh", "o van # new\ng van_mesh", ["car", "van"]),

@@ -158,6 +158,7 @@ def test_size_and_distance_make_no_difference(tmp_path, scale, offset):
         ("", "empty"),
         ("\n<!DOCTYPE html><html><body>Sign in</body></html>", "web page"),
         ("version https://git-lfs.example.invalid/spec/v1\noid sha256:00\nsize 9\n", "Git LFS pointer"),
+        ("\0\5\x16\7\0\2\0\0Mac OS X", "macOS"),
         ("Nothing here\nbut words.\n" * 9, ""),
     ],
 )
