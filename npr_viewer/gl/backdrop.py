@@ -13,7 +13,7 @@ from npr_viewer.settings.kinds import RGBA
 
 def draw_backdrop(tile: Tile) -> None:
     settings = tile.shot.settings
-    paper = _premultiplied(settings.background.color)
+    paper = premultiplied(settings.background.color)
     tile.targets.draw_into("surface", depth="surface").clear(*paper)
     if "places" in tile.records():
         tile.targets.draw_into("facts").clear(0.5, 0.5, 1, 0)
@@ -33,7 +33,8 @@ def draw_backdrop(tile: Tile) -> None:
 def _draw_cast_shadow(tile: Tile, paper: Array) -> None:
     """Flattened faces overlap, so the colour is blended with the paper's beforehand."""
     shot = tile.shot
-    shade = _premultiplied(shot.settings.shadow.color)
+    light = shot.once(_cast_direction)
+    shade = premultiplied(shot.settings.shadow.color)
     projection = shot.camera.projection(*tile.rect)
     projection[2] = 0  # the ground may reach past the near and far planes
     target = tile.targets.draw_into("surface", *tile.records())
@@ -44,7 +45,8 @@ def _draw_cast_shadow(tile: Tile, paper: Array) -> None:
             all_draws(shot),
             "surface/shadow.frag",
             mask_all=True,
-            u_view=(shot.camera.view_matrix @ shot.once(_flattening)).T,
+            eye=np.append(light, 0),
+            u_view=(shot.camera.view_matrix @ ground.flattening(shot.staging, light)).T,
             u_projection=projection.T,
             **shot.record_defines,
             u_shade=shade + paper * (1 - shade[3]),
@@ -57,15 +59,15 @@ def _draw_soft_shadow(tile: Tile) -> None:
     shot.context.enable(moderngl.BLEND)
     shot.context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
     tile.use(
-        shot.programs.get("surface/ground.vert", "surface/ground.frag"),
+        shot.program("surface/ground.vert", "surface/ground.frag"),
         u_ground=ground.soft_shadow(shot.staging).rectangle,
         u_darkness=shot.once(_darkness),
         u_picture=(*shot.camera.size, 0.06 * min(shot.camera.size)),
     ).draw(4)
 
 
-def _flattening(shot: Shot) -> Array:
-    return ground.flattening(shot.staging, ground.cast_direction(shot.staging))
+def _cast_direction(shot: Shot) -> Array:
+    return ground.cast_direction(shot.staging)
 
 
 def _darkness(shot: Shot) -> moderngl.Texture:
@@ -75,5 +77,5 @@ def _darkness(shot: Shot) -> moderngl.Texture:
     return texture
 
 
-def _premultiplied(color: RGBA) -> Array:
+def premultiplied(color: RGBA) -> Array:
     return np.array([*color[:3], 1]) * color[3]

@@ -15,8 +15,8 @@ from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.mesh import Material, Texture
 from npr_viewer.settings.kinds import RGBA
 
-SLICE = 10_000  # triangles
-SLICED = 200_000  # a driver starts on more than this by itself, and waiting slices would take memory
+SLICE = 12_000  # triangles
+LEAST_SLICE = 1000  # of one instance: a driver pays for each instance in each draw
 
 Shape = tuple[float, float]  # the crease angle and the smoothing, which normals depend on
 
@@ -28,7 +28,6 @@ class Run:
     number: int
     material: Material
     first: int
-    count: int
 
 
 def cuts_out(material: Material) -> bool:
@@ -41,15 +40,14 @@ class BatchBuffers:
         self.context, self.batch, self.first_part = context, batch, first_part
         self.instances = batch.parts.shape[1]
         vertices = batch.vertices(*shape)
+        self.wound = vertices.wound
         self._order: Array | slice = slice(None)
         counts = [len(vertices.faces)]
         if len(batch.materials) > 1:
             self._order = np.argsort(batch.face_materials, kind="stable")
             counts = np.bincount(batch.face_materials, minlength=len(batch.materials)).tolist()
-        starts = np.cumsum([0, *counts[:-1]]).tolist()
-        self.runs = [
-            Run(n, *run) for n, run in enumerate(zip(batch.materials, starts, counts, strict=True)) if run[2]
-        ]
+        self._all_starts = np.cumsum([0, *counts]).tolist()
+        self.runs = [Run(n, one, self._all_starts[n]) for n, one in enumerate(batch.materials) if counts[n]]
         if not self.runs:
             return
 
@@ -65,27 +63,44 @@ class BatchBuffers:
             for name, (layout, data) in columns.items()
             if data is not None
         }
-        self._indices = context.buffer(np.ascontiguousarray(vertices.faces[self._order]))
+        self._faces = np.ascontiguousarray(vertices.faces[self._order])
+        self._indices = context.buffer(reserve=self._faces.nbytes)
+        self._needed: Array | None = None
+        self._starts: list[int] = []  # of each material's faces in `_indices`, and their end
         self._arrays: dict[Program, moderngl.VertexArray] = {}
 
     @cached_property
     def planes(self) -> moderngl.Texture:
         return textures.table(self.context, self.batch.surface.planes[self._order])
 
-    def draw(self, program: Program, run: Run, flush: Callable[[], None] | None = None) -> None:
-        """With `flush`, in slices: a software driver then fills one while it sets the next one up."""
+    def draw(
+        self, program: Program, run: Run, needed: Array | None, flush: Callable[[], None] | None
+    ) -> None:
+        """Draw the run's faces, or those of them that are `needed`.
+
+        With `flush`, in slices: a software driver then fills one while it sets the next one up, and needs
+        little memory.
+        """
+        if needed is not self._needed or not self._starts:
+            self._select(needed)
         if program not in self._arrays:
             content = [(*self.attributes[name], name) for name in program.gl if name in self.attributes]
             self._arrays[program] = self.context.vertex_array(program.gl, content, self._indices)
-        end, step = run.first + run.count, run.count
-        if flush and run.count * self.instances <= SLICED:
-            step = max(SLICE // self.instances, 1)
-        for first in range(run.first, end, step):
-            if flush and first > run.first:
+        start, end = self._starts[run.number : run.number + 2]
+        step = max(SLICE // self.instances, LEAST_SLICE) if flush else max(end - start, 1)
+        for first in range(start, end, step):
+            if flush and first > start:
                 flush()
             self._arrays[program].render(
                 moderngl.TRIANGLES, 3 * min(step, end - first), 3 * first, self.instances
             )
+
+    def _select(self, needed: Array | None) -> None:
+        self._needed, self._starts, faces = needed, self._all_starts, self._faces
+        if needed is not None:
+            kept = np.flatnonzero(needed[self._order])
+            self._starts, faces = np.searchsorted(kept, self._all_starts).tolist(), faces.take(kept, axis=0)
+        self._indices.write(faces)
 
 
 class SceneBuffers:

@@ -9,11 +9,14 @@ import moderngl
 import numpy as np
 
 from npr_viewer.gl.buffers import SceneBuffers
+from npr_viewer.gl.constants import choices, constants, lights
 from npr_viewer.gl.programs import Program, Programs
 from npr_viewer.gl.sources import setting_uniform
 from npr_viewer.gl.targets import Targets
-from npr_viewer.scene.arrays import Array, bounds
-from npr_viewer.scene.camera import Z_UP, Camera
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.camera import Z_UP, Camera, extent
+from npr_viewer.scene.culling import Facing, find_facing
 from npr_viewer.scene.ground import shadow_kind
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
@@ -29,6 +32,12 @@ class Rect(NamedTuple):
     height: int
 
 
+def within(corners: Array, scale: float, size: tuple[int, int]) -> Rect:
+    """The part of a scaled box that lies in an image."""
+    (left, top), (right, bottom) = np.clip(corners * scale, 0, size).astype(int).tolist()
+    return Rect(left, top, right - left, bottom - top)
+
+
 @dataclass(frozen=True, eq=False)
 class Shot:
     """One picture."""
@@ -39,7 +48,10 @@ class Shot:
     buffers: SceneBuffers
     staging: Staging
     samples: int  # along each side of a pixel
-    switchable: bool  # whether programs choose the shading model by a uniform
+    switchable: bool  # whether all settings are uniforms, so that a change compiles nothing
+    software: (
+        bool  # whether the driver draws on the processor. A GPU draws faces sooner than numpy culls them
+    )
     shared: dict[str, Any] = field(default_factory=dict)  # uniforms that one pass leaves for the others
     _kept: dict[object, Any] = field(default_factory=dict)
 
@@ -48,6 +60,19 @@ class Shot:
         if make not in self._kept:
             self._kept[make] = make(self)
         return self._kept[make]
+
+    def facing(self, batch: Batch, eye: Array) -> Facing:
+        if (batch, *eye) not in self._kept:
+            self._kept[batch, *eye] = find_facing(batch, self.layout, eye, self.camera.axes[1], self.software)
+        return self._kept[batch, *eye]
+
+    def program(self, *files: str, **options: Any) -> Program:
+        """See `Programs.get`."""
+        return self.programs.get(*files, constants=self._constants, **options)
+
+    @cached_property
+    def _constants(self) -> dict[str, Any]:
+        return {} if self.switchable else constants(self.settings, self.camera.fov is not None)
 
     @property
     def layout(self) -> Layout:
@@ -74,6 +99,16 @@ class Shot:
     def unit(self) -> float:
         """A thousandth of the picture's shorter side, in samples."""
         return min(self.camera.size) * self.samples / 1000
+
+    @cached_property
+    def model_box(self) -> Array:
+        """(2, 2): the corners of the pixels that surfaces can touch, and one more on each side."""
+        camera = self.camera
+        if self.layout.is_sampled:
+            return np.array([[-np.inf] * 2, [np.inf] * 2])
+        seen = (extent(self.layout, camera) - camera.shift) * (camera.scale, -camera.scale)
+        slack = 2 + 1e-6 * camera.scale  # `extent` is in single precision
+        return np.sort(seen, axis=0) + np.divide(camera.size, 2) + [[-slack], [slack + 1]]
 
     @property
     def record_defines(self) -> dict[str, Any]:
@@ -103,7 +138,7 @@ class Tile:
 
     def cover(self, shader: str, defines: dict[str, Any] | None = None, **values: Any) -> None:
         """Run a fragment shader over the viewport."""
-        self.use(self.shot.programs.get("post/screen.vert", shader, **defines or {}), **values).draw()
+        self.use(self.shot.program("post/screen.vert", shader, **defines or {}), **values).draw()
 
     def repaint(
         self, shader: str, region: Rect | None = None, defines: dict[str, Any] | None = None, **values: Any
@@ -159,14 +194,7 @@ class Tile:
     @cached_property
     def model_rect(self) -> Rect:
         """The samples that surfaces can touch, and one more on each side."""
-        shot, box = self.shot, self.shot.layout.box
-        corners = np.stack(np.meshgrid(*box.T), axis=-1).reshape(-1, 3)
-        seen = shot.camera.project(corners)
-        if not ((seen[:, 2] > 0) & (seen[:, 2] < 1)).all():  # a wide lens can stand inside the box
-            return self.whole
-        reach = (bounds(seen[:, :2]) - self.rect[:2]) * shot.samples + [[-2], [3]]
-        (left, top), (right, bottom) = np.clip(reach, 0, self.targets.size).astype(int).tolist()
-        return Rect(left, top, right - left, bottom - top)
+        return within(self.shot.model_box - self.rect[:2], self.shot.samples, self.targets.size)
 
     @cached_property
     def _uniforms(self) -> dict[str, Any]:
@@ -178,11 +206,13 @@ class Tile:
             "u_unit": shot.unit,
             "u_place_axes": (camera.axes @ Z_UP if camera.up == "z" else camera.axes).T,
             "u_tile_size": self.targets.size,
+            "u_texel": (1 / self.targets.size[0], 1 / self.targets.size[1]),
             "u_unproject": _unproject(camera, shot.samples),
             "u_sphere": (0, 0, -camera.distance, camera.radius),
             "u_scale": camera.scale * shot.samples,
             "u_perspective": camera.fov is not None,
-            "u_smooth": shot.settings.image.aa != "off",
+            **choices(shot.settings),
+            "u_lights": np.array(lights(shot.settings)),
             "u_parts": shot.parts,
             "u_color": self.targets.color("surface"),
             "u_depth": self.targets.depth("surface"),

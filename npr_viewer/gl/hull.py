@@ -7,7 +7,7 @@ import numpy as np
 from npr_viewer.gl.buffers import cuts_out
 from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.contours import find_contours
+from npr_viewer.scene.contours import contours_of
 
 FULL_GAP = 4  # a contour that is this many `hull_step` in front of what is behind it gets the whole width
 
@@ -32,7 +32,7 @@ def draw_hull(tile: Tile) -> None:
     tile.targets.draw_into(depth="ink").clear()
     tile.targets.draw_into("picture", depth="ink")
     files = "lines/hull.vert", "lines/hull.geom", "lines/hull.frag"
-    program = shot.programs.get(*files, FULL_GAP=FULL_GAP, MASKED=shot.buffers.has_cut_outs)
+    program = shot.program(*files, FULL_GAP=FULL_GAP, MASKED=shot.buffers.has_cut_outs)
     tile.use(program, u_width=shot.line_width, u_step=shot.staging.hull_step * shot.samples)
     program.draw_points(shot.once(_edges), "3f 3f 2f", "in_start", "in_end", "in_part")
 
@@ -42,7 +42,7 @@ def _edges(shot: Shot) -> Array:
     pieces = [np.empty((0, 8), np.float32)]
     for buffers in shot.buffers.batches:
         batch = buffers.batch
-        contours = find_contours(batch, shot.layout, shot.camera.eye)
+        contours = contours_of(batch, *shot.facing(batch, shot.camera.eye))
         piece = np.empty((len(contours.faces), 8), np.float32)
         piece[:, 0:3] = batch.surface.points.take(contours.start, axis=0)
         piece[:, 3:6] = batch.surface.points.take(contours.end, axis=0)

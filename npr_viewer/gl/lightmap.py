@@ -26,12 +26,16 @@ def draw_light_map(tile: Tile) -> None:
     )
     turn[:3, 3] = turn[:3, 2] * camera.distance
     to_clip = (
-        matrix44.create_orthogonal_projection(*np.array([-1.02, 1.02] * 3) * camera.radius, float).T @ turn
+        matrix44.create_orthogonal_projection(
+            *np.array([-1, 1, 1, -1, -1, 1]) * 1.02 * camera.radius, float
+        ).T
+        @ turn
     )
 
     targets = Targets(shot.context, (SIDE, SIDE))
     targets.draw_into(depth="light").clear()
-    draw_runs(tile, all_draws(shot), "surface/depth.frag", mask_all=True, u_projection=to_clip.T)
+    light = np.append(turn[2, :3] @ camera.axes, 0)
+    draw_runs(tile, all_draws(shot), "surface/depth.frag", mask_all=True, eye=light, u_projection=to_clip.T)
     depth = targets.depth("light")
     depth.compare_func, depth.filter = "<=", (moderngl.LINEAR, moderngl.LINEAR)
     to_unit = np.diag([0.5, 0.5, 0.5, 1])

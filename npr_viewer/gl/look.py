@@ -7,8 +7,7 @@ import numpy as np
 
 from npr_viewer.gl import custom, textures
 from npr_viewer.gl.frame import Shot
-from npr_viewer.scene.camera import direction
-from npr_viewer.settings.models import FLAT_MODELS, MODELS
+from npr_viewer.settings.models import FLAT_MODELS
 
 
 @dataclass(frozen=True)
@@ -22,38 +21,19 @@ class Look:
 def read_look(shot: Shot) -> Look:
     """Files are read for each picture, so that a saved change shows at once."""
     settings, toon, shader = shot.settings, shot.settings.toon, shot.settings.shader
-    number = MODELS.index(settings.shading.model)
     breaks, tones = toon.steps()
-    bands = 0 if toon.ramp else len(tones)
-    lights = [
-        (*(direction(*angles) if angles else (0, 0, 0)), strength)
-        for angles, strength in zip(settings.light.directions, settings.light.strengths(), strict=True)
-    ]
     reads_planes = settings.shading.model in FLAT_MODELS or bool(shader.file)
     defines: dict[str, int] = {
         "NORMAL_OUTLINE": settings.outline.mode == "normal",
         "PLANES": shot.switchable or reads_planes,
-        "TINTED": shot.switchable or (settings.shading.saturation, settings.shading.wash) != (1, 0),
         "EVEN_BANDS": not (toon.breaks or toon.tones),
         "WET": settings.wash.wet,
         "CUSTOM": bool(shader.file),
         "MATCAP": bool(shader.matcap),
     }
-    if not shot.switchable:  # a software driver pays for each uniform and each branch at every pixel
-        defines |= {
-            "SHADER": number,
-            "LIGHT_COUNT": len(lights),
-            "FIXED_LIGHTS": all(settings.light.directions),
-            "BAND_COUNT": bands,
-            "PLAIN_TOON": toon.highlight == toon.rim == 0,
-        }
     unread = shot.parts  # for samplers that this model does not read
     uniforms = {
-        "u_shader": number,
         "u_alpha_range": (1, 1),
-        "u_lights": np.array(lights),
-        "u_light_count": len(lights),
-        "u_band_count": bands,
         "u_band_breaks": np.array(breaks),
         "u_band_tones": np.array(tones),
         "u_ramp": textures.ramp(shot.context, toon.ramp) if toon.ramp else unread,

@@ -25,7 +25,7 @@ def sheet(seed: int) -> Array:
     return np.clip(spread * 255 / 6 + 128, 0, 255).astype(np.uint8)
 
 
-def _fibres(random: np.random.Generator, count: int = 700, length: int = 70) -> Array:
+def _fibres(random: "np.random.Generator", count: int = 700, length: int = 70) -> Array:
     """Thin arcs, light and dark, that fade toward their ends."""
     start = random.random((2, count, 1)) * SHEET_SIDE
     heading = random.random((count, 1)) * np.pi + np.cumsum(random.normal(0, 0.06, (count, length)), axis=1)

@@ -55,7 +55,7 @@ def _read(pixels: Array, shot: Shot) -> Reading:
     ) -> moderngl.Texture:
         result = targets.color(name, dtype=dtype)
         targets.draw_into(name)
-        program, values = shot.programs.get("post/screen.vert", shader, TAPS=5), values | {"u_source": source}
+        program, values = shot.program("post/screen.vert", shader, TAPS=5), values | {"u_source": source}
         program.bind(lambda key: values[key] if key in values else setting_uniform(settings, key))
         program.draw()
         return result

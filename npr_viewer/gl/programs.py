@@ -8,7 +8,7 @@ import numpy as np
 
 from npr_viewer.errors import GraphicsError
 from npr_viewer.gl.custom import compile_error
-from npr_viewer.gl.sources import source
+from npr_viewer.gl.sources import source, uniform_names
 from npr_viewer.scene.arrays import Array
 
 STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
@@ -24,9 +24,12 @@ class Program:
         context: moderngl.Context,
         files: tuple[str, ...],
         defines: Mapping[str, int],
+        constants: Mapping[str, Any],
         user: UserCode | None,
     ) -> None:
-        stages: dict[str, Any] = {STAGES[name.rpartition(".")[2]]: source(name, defines) for name in files}
+        stages: dict[str, Any] = {
+            STAGES[name.rpartition(".")[2]]: source(name, defines, constants) for name in files
+        }
         stages["fragment_shader"] += user[1] if user else ""
         try:
             self.gl = context.program(**stages)
@@ -62,7 +65,7 @@ class Program:
         self._bare.render(moderngl.TRIANGLE_STRIP, vertices)
 
     def draw_points(self, rows: Array, layout: str, *names: str) -> None:
-        """Draw one point for each row, for a geometry shader to make something of."""
+        """Draw one point for each row."""
         if len(rows) == 0:
             return
         buffer = self.gl.ctx.buffer(np.ascontiguousarray(rows))
@@ -78,14 +81,13 @@ class Programs:
         self._compiled: dict[object, tuple[UserCode | None, Program]] = {}
         self._generated: dict[object, tuple[int, moderngl.Texture]] = {}
 
-    def get(self, *files: str, user: UserCode | None = None, **defines: int) -> Program:
-        key = (
-            files,
-            user and user[0],
-            tuple((name, repr(value)) for name, value in defines.items()),
-        )  # as 0 == False
+    def get(
+        self, *files: str, user: UserCode | None = None, constants: Mapping[str, Any] = {}, **defines: int
+    ) -> Program:
+        named = {name: constants[name] for name in uniform_names(*files) if name in constants}
+        key = files, user and user[0], tuple(named.items()), repr(defines)  # as 0 == False
         if key not in self._compiled or self._compiled[key][0] != user:
-            self._compiled[key] = user, Program(self._context, files, defines, user)
+            self._compiled[key] = user, Program(self._context, files, defines, named, user)
         return self._compiled[key][1]
 
     def generated(self, make: Callable[[int], Array], seed: int) -> moderngl.Texture:

@@ -10,10 +10,10 @@ import moderngl
 import numpy as np
 
 from npr_viewer.gl import downsample, paint, stairs
-from npr_viewer.gl.backdrop import draw_backdrop
+from npr_viewer.gl.backdrop import draw_backdrop, premultiplied
 from npr_viewer.gl.buffers import SceneBuffers
 from npr_viewer.gl.edges import draw_edges
-from npr_viewer.gl.frame import Pass, Rect, Shot, Tile
+from npr_viewer.gl.frame import Pass, Rect, Shot, Tile, within
 from npr_viewer.gl.glass import draw_glass
 from npr_viewer.gl.hull import draw_hull, prepare_hull
 from npr_viewer.gl.lightmap import draw_light_map
@@ -21,8 +21,10 @@ from npr_viewer.gl.programs import Programs
 from npr_viewer.gl.strokes import draw_lines, prepare_lines
 from npr_viewer.gl.surface import draw_surfaces
 from npr_viewer.gl.targets import Targets
+from npr_viewer.gl.textures import is_software
 from npr_viewer.gl.tone import draw_tone
 from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.ground import shadow_kind
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import Settings
@@ -70,7 +72,7 @@ class Renderer:
     def __init__(self, context: moderngl.Context, switchable: bool = False) -> None:
         context.gc_mode = "context_gc"  # what Python drops is released at the next picture
         self.context, self.switchable = context, switchable
-        self.programs = Programs(context)
+        self.programs, self.software = Programs(context), is_software(context)
         self.tile_side = min(TILE_SIDE, context.info["GL_MAX_TEXTURE_SIZE"])
         self._samples_drawn = context.query(samples=True)
         self._buffers: WeakKeyDictionary[Scene, SceneBuffers] = WeakKeyDictionary()
@@ -80,7 +82,10 @@ class Renderer:
         """uint8 (height, width, 4), premultiplied, with rows from the top."""
         width, height = staging.camera.size
         result = np.empty((height, width, 4), np.uint8)
-        for piece in self.pieces(staging, passes):
+        if cropped := passes == PASSES and _is_blank_around(staging):
+            paper = np.rint(255 * premultiplied(staging.settings.background.color)).astype(np.uint8)
+            result.view(np.uint32).fill(paper.view(np.uint32)[0])
+        for piece in self.pieces(staging, passes, cropped):
             piece.read_into(result[piece.rect.y :])
         return result
 
@@ -94,36 +99,45 @@ class Renderer:
             if piece.rect.x + piece.rect.width == width:
                 yield band
 
-    def pieces(self, staging: Staging, passes: Sequence[Pass] = PASSES) -> Iterator[Piece]:
+    def pieces(
+        self, staging: Staging, passes: Sequence[Pass] = PASSES, cropped: bool = False
+    ) -> Iterator[Piece]:
         """The picture, one finished tile at a time."""
-        for tile, rect, region in self.tiles(staging, passes):
+        for tile, rect, region in self.tiles(staging, passes, cropped):
             yield Piece(rect, downsample.downsample(tile), region)
 
-    def tiles(self, staging: Staging, passes: Sequence[Pass]) -> Iterator[tuple[Tile, Rect, Rect]]:
+    def tiles(
+        self, staging: Staging, passes: Sequence[Pass], cropped: bool = False
+    ) -> Iterator[tuple[Tile, Rect, Rect]]:
         """Each tile after `passes`, with the pixels that it is to give: in the picture, and in the tile.
 
-        Tiles overlap by as far as the passes read.
+        Tiles overlap by as far as the passes read. If `cropped`, they cover little more than the model.
         """
         self.context.gc()
-        samples, (width, height) = (
-            BEST_SAMPLES if staging.settings.image.aa == "best" else 1,
-            staging.camera.size,
-        )
+        samples = BEST_SAMPLES if staging.settings.image.aa == "best" else 1
         buffers = self._scene_buffers(staging.scene, staging.settings)
         shot = Shot(
-            self.context, self.programs, self._samples_drawn, buffers, staging, samples, self.switchable
+            self.context,
+            self.programs,
+            self._samples_drawn,
+            buffers,
+            staging,
+            samples,
+            self.switchable,
+            self.software,
         )
         room, reach = self.tile_side // samples, _reach(shot)
+        left, top, width, height = _around_model(shot, reach) if cropped else (0, 0, *shot.camera.size)
         step_x, pad_x = _cut(width, room, reach)
         step_y, pad_y = _cut(height, min(room, BAND_PIXELS // width + 2 * reach), reach)
         outer = step_x + 2 * pad_x, step_y + 2 * pad_y
         targets = self._sized_targets(samples, (outer[0] * samples, outer[1] * samples))
         for y, x in product(range(0, height, step_y), range(0, width, step_x)):
-            tile = Tile(shot, Rect(x - pad_x, y - pad_y, *outer), targets)
+            tile = Tile(shot, Rect(left + x - pad_x, top + y - pad_y, *outer), targets)
             for draw in passes:
                 draw(tile)
             kept = min(step_x, width - x), min(step_y, height - y)
-            yield tile, Rect(x, y, *kept), Rect(pad_x, pad_y, *kept)
+            yield tile, Rect(left + x, top + y, *kept), Rect(pad_x, pad_y, *kept)
             self.context.gc()
 
     def _sized_targets(self, samples: int, size: tuple[int, int]) -> Targets:
@@ -137,6 +151,29 @@ class Renderer:
         if scene not in self._buffers or self._buffers[scene].shape != shape:
             self._buffers[scene] = SceneBuffers(self.context, scene.batches, shape)
         return self._buffers[scene]
+
+
+def _is_blank_around(staging: Staging) -> bool:
+    """Whether the picture is the background's colour wherever it is out of the model's reach."""
+    settings = staging.settings
+    lined = (
+        settings.outline.mode in ("edges", "lines") or settings.lines.hidden_lines != "off" or staging.marks
+    )
+    textured = settings.background.grid or settings.paper.shows or settings.wash.wet
+    return not (lined or textured) and shadow_kind(staging) == "off"
+
+
+def _around_model(shot: Shot, reach: int) -> Rect:
+    """It starts on a block, and its size changes in coarse steps, so that targets last as the view turns."""
+    x, y, width, height = within(shot.model_box + np.array([[-reach], [reach]]), 1, shot.camera.size)
+    spans = []
+    for start, length, side in zip((x, y), (width, height), shot.camera.size, strict=True):
+        step = max(side // 8 // stairs.BLOCK, 8) * stairs.BLOCK
+        length = math.ceil((length + stairs.BLOCK) / step) * step + side % stairs.BLOCK
+        start = min(start - start % stairs.BLOCK, side - length)
+        spans.append((start, length) if length < side else (0, side))
+    (x, width), (y, height) = spans
+    return Rect(x, y, width, height)
 
 
 def _reach(shot: Shot) -> int:

@@ -31,16 +31,35 @@ def setting_uniform(settings: Settings, name: str) -> Any:
     return SPECS[key].kind.uniform(settings.get(key))
 
 
-def source(name: str, defines: Mapping[str, int]) -> str:
-    """A whole shader. A define that is False is left out."""
-    body = _expanded(name)
-    used = set(re.findall(r"\bu_\w+", body))
+@cache
+def uniform_names(*files: str) -> tuple[str, ...]:
+    """Of all the uniforms that these files might read."""
+    return tuple(dict.fromkeys(re.findall(r"\bu_\w+", "".join(map(_expanded, files)))))
+
+
+def source(name: str, defines: Mapping[str, int], constants: Mapping[str, Any]) -> str:
+    """A whole shader. A define that is False is left out. A uniform in `constants` becomes one."""
+
+    def declare(match: re.Match[str]) -> str:
+        kind, uniform, is_array = match.groups()
+        if uniform not in constants:
+            return match[0]
+        value = constants[uniform]
+        if is_array:
+            return f"const {kind} {uniform}[] = {kind}[]({', '.join(_literal(kind, row) for row in value)});"
+        return f"const {kind} {uniform} = {_literal(kind, value)};"
+
     lines = ["#version 330 core"]
     lines += [
         f"#define {k} {1 if v is True else v}" for k, v in {**CONSTANTS, **defines}.items() if v is not False
     ]
-    lines += [f"uniform {SPECS[key].kind.glsl} {u};" for u, key in SETTING_UNIFORMS.items() if u in used]
-    return "\n".join([*lines, body])
+    settings = (u for u in uniform_names(name) if u in SETTING_UNIFORMS)
+    lines += [f"uniform {SPECS[SETTING_UNIFORMS[u]].kind.glsl} {u};" for u in settings]
+    return re.sub(r"uniform (\w+) (u_\w+)(\[\w+\])?;", declare, "\n".join([*lines, _expanded(name)]))
+
+
+def _literal(kind: str, value: Any) -> str:
+    return f"{kind}({', '.join(str(float(x)) for x in (value if isinstance(value, tuple) else [value]))})"
 
 
 @cache

@@ -5,6 +5,9 @@ crossing surfaces and alpha masks. Multisampling would triple a software driver'
 filtering every sample would double it, so blocks with a step in them are found first.
 """
 
+import math
+
+import moderngl
 import numpy as np
 
 from npr_viewer.gl.frame import Rect, Tile
@@ -24,10 +27,12 @@ def smooth_stairs(tile: Tile) -> None:
     painted = shot.settings.shading.fill or shadow_kind(shot.staging) == "cast"
     if shot.settings.image.aa != "fast" or not painted or len(blocks := _blocks_with_stairs(tile)) == 0:
         return
-    targets.draw_into("picture")
-    files = "post/blocks.vert", "post/blocks.geom", "post/stairs.frag"
-    program = shot.programs.get(*files, BLOCK=BLOCK)
-    tile.use(program, u_reach=REACH, u_inked_jump=covered_jump(shot)).draw_points(blocks, "2i", "in_block")
+    columns, rows = (math.ceil(side / BLOCK) for side in targets.size)
+    targets.draw_into("picture").viewport = 0, 0, columns * BLOCK, rows * BLOCK  # a point is clipped whole
+    shot.context.enable(moderngl.PROGRAM_POINT_SIZE)
+    program = shot.program("post/blocks.vert", "post/stairs.frag", BLOCK=BLOCK)
+    tile.use(program, u_blocks=(columns, rows), u_reach=REACH, u_inked_jump=covered_jump(shot))
+    program.draw_points(blocks, "2i", "in_block")
 
 
 def _blocks_with_stairs(tile: Tile) -> Array:

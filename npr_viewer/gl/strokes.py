@@ -40,7 +40,7 @@ def draw_strokes(tile: Tile, layers: Iterable[Layer], onto: str = "picture", bru
             targets.draw_into(onto, depth="ink")
             for item, rows in segments:
                 tile.use(
-                    shot.programs.get(*files, BRUSHED=not brush.is_pen),
+                    shot.program(*files, BRUSHED=not brush.is_pen),
                     u_color=targets.color("under"),
                     u_ink=color,
                     u_width=item.width * shot.samples,

@@ -3,10 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
+import moderngl
+
 from npr_viewer.gl import custom, textures
 from npr_viewer.gl.buffers import BatchBuffers, Run
 from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.gl.look import read_look
+from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.culling import can_cull, seen_winding
 
 SHADED = "surface/surface.frag"
 
@@ -22,7 +27,7 @@ def draw_surfaces(tile: Tile) -> None:
     opaque = [draw for draw in all_draws(shot) if not is_glass(shot, draw[1])]
     painted = settings.shading.fill or settings.outline.mode == "normal"
     with tile.targets.painting(target, painted):
-        draw_runs(tile, opaque, **shot.record_defines)
+        draw_runs(tile, opaque, eye=shot.camera.eye, **shot.record_defines)
 
 
 def all_draws(shot: Shot) -> list[Draw]:
@@ -43,24 +48,32 @@ def draw_runs(
     draws: Iterable[Draw],
     shader: str = SHADED,
     mask_all: bool = False,
+    eye: Array | None = None,
     **extra: Any,
 ) -> None:
-    """`extra` holds defines, in capitals, and uniforms. `mask_all` treats blended alpha as a mask."""
+    """`extra` holds defines, in capitals, and uniforms. `mask_all` treats blended alpha as a mask.
+
+    With the `eye` that they are drawn for, faces that cannot show may be left out.
+    """
     shot, settings = tile.shot, tile.shot.settings
     look = shot.once(read_look)
     defines = look.defines | {name: value for name, value in extra.items() if name.isupper()}
     uniforms = look.uniforms | extra
     code = look.user_code if shader == SHADED else ""
+    whole = (
+        not shot.software or shot.switchable or look.reads_planes
+    )  # gl_PrimitiveID counts only the faces of one draw
     for buffers, run in draws:
         material, has = run.material, buffers.attributes
         texture = material.texture if "in_uv" in has else None
         colored = material.color is not None or texture is not None or "in_color" in has
-        program = shot.programs.get(
+        program = shot.program(
             "surface/surface.vert",
             shader,
             user=(settings.shader.file, code) if code else None,
             SHADOWED="u_shadow_map" in shot.shared,
             MERGED="in_part" in has,
+            WOUND=buffers.wound,
             COLORED="in_color" in has,
             TEXTURED=texture is not None,
             MASKED=material.alpha == "mask" or (mask_all and material.alpha == "blend"),
@@ -82,5 +95,21 @@ def draw_runs(
             values["u_planes"] = buffers.planes
         if code:
             values |= custom.user_uniforms(settings.shader, code, program.defaults)
-        whole = shot.switchable or look.reads_planes  # gl_PrimitiveID would start again in each slice
-        buffers.draw(tile.use(program, **uniforms | values), run, None if whole else tile.targets.flush)
+        needed = None if eye is None else _cull(shot, buffers.batch, eye, whole)
+        flush = None if whole else tile.targets.flush
+        buffers.draw(tile.use(program, **uniforms | values), run, needed, flush)
+
+
+def _cull(shot: Shot, batch: Batch, eye: Array, whole: bool) -> Array | None:
+    """The faces to draw, or None for all that the driver does not cull."""
+    shot.context.disable(moderngl.CULL_FACE)
+    if not whole and can_cull(batch):
+        return shot.facing(batch, eye).needed
+    if not shot.settings.shader.file and (winding := shot.once(_windings)[batch]):  # a shader may discard
+        shot.context.enable(moderngl.CULL_FACE)
+        shot.context.cull_face = "front" if winding > 0 else "back"  # targets are upside down
+    return None
+
+
+def _windings(shot: Shot) -> dict[Batch, int]:
+    return {buffers.batch: seen_winding(buffers.batch, shot.layout) for buffers in shot.buffers.batches}

@@ -30,6 +30,7 @@ class Targets:
         if name not in self._depths:
             self._depths[name] = self.context.depth_texture(self.size)
             self._depths[name].compare_func = ""
+            self._depths[name].repeat_x = self._depths[name].repeat_y = False
             self._depths[name].filter = moderngl.NEAREST, moderngl.NEAREST
         return self._depths[name]
 

@@ -2,15 +2,16 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = np.ndarray[Any, Any]
 
 CHUNK = 1 << 15  # rows whose temporaries stay in the processor's cache
+THREADED = 8 * CHUNK
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 / golden ratio: multiplying by it scatters keys
 
 
@@ -38,22 +39,30 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-30)[..., None]
 
 
+def chunks(count: int, size: int = CHUNK) -> list[slice]:
+    """Slices that cover `range(count)`."""
+    return [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
+
+
 def in_chunks(work: Callable[[slice], object], count: int) -> None:
-    """Call `work` on slices that cover `range(count)`, on several cores: numpy releases the GIL."""
-    if count <= CHUNK:
-        work(slice(0, count))
-        return
-    chunks = iter([slice(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK)])
+    """Call `work` on each of `chunks(count)`, in any order."""
+    together([partial(work, rows) for rows in chunks(count)], count)
+
+
+def together(jobs: Sequence[Callable[[], object]], rows: int) -> None:
+    """Do jobs on several cores, if they have enough `rows` to pay for that: numpy releases the GIL."""
+    waiting = iter(jobs)
     failures: list[BaseException] = []
 
     def drain() -> None:
         try:
-            for chunk in chunks:
-                work(chunk)
+            for job in waiting:
+                job()
         except BaseException as error:
             failures.append(error)
 
-    helpers = [threading.Thread(target=drain) for _ in range(min(os.cpu_count() or 1, count // CHUNK, 4) - 1)]
+    cores = 1 if rows < THREADED else min(os.cpu_count() or 1, len(jobs), 4)
+    helpers = [threading.Thread(target=drain) for _ in range(cores - 1)]
     for helper in helpers:
         helper.start()
     drain()
@@ -78,22 +87,44 @@ def first_equal(keys: Array) -> Array:
         slots[rows] = (keys[rows] * mixer) >> np.uint64(64 - bits)
 
     in_chunks(hash_keys, count)
-    table = np.empty(1 << bits, np.int32)
-    for stop in range(count, 0, -CHUNK):  # backwards, so that the first key is the one that stays
-        start = max(stop - CHUNK, 0)
-        table[slots[start:stop][::-1].astype(np.intp)] = np.arange(stop - 1, start - 1, -1, dtype=np.int32)
-    lost = np.empty(count, bool)
+    lost = _claim(slots, keys, 1 << bits, slots)
+    if len(lost):
+        slots[lost] = lost.take(first_equal(keys.take(lost)))
+    return slots
+
+
+def first_equal_pair(a: Array, b: Array, limit: int) -> Array:
+    """The same for pairs of int32 indices, with `a` below `limit`. It overwrites `a`.
+
+    Each `a` has its own few slots, so on a mesh the table is read mostly from the processor's cache.
+    """
+    room = min(len(a) * 4 // 3 // max(limit, 1) + 1, 1 << 15)
+
+    def hash_pairs(rows: slice) -> None:
+        mixed = b[rows].view(np.uint32) * np.uint32(MIXER >> np.uint64(32)) >> 16
+        a[rows] = a[rows] * room + (mixed * room >> 16).view(np.int32)
+
+    in_chunks(hash_pairs, len(a))
+    first = np.empty_like(a)
+    lost = _claim(a, b, limit * room, first)
+    first[lost] = lost.take(first_equal(pair_keys(a.take(lost), b.take(lost))))
+    return first
+
+
+def _claim(slots: Array, keys: Array, size: int, winners: Array) -> Array:
+    """Put the first row that has each row's slot in `winners`. Returns the rows whose key is another."""
+    table, lost = np.empty(size, np.int32), np.empty(len(keys), bool)
+    for rows in reversed(chunks(len(keys))):  # so that the first key is the one that stays
+        table[slots[rows][::-1].astype(np.intp)] = np.arange(
+            rows.stop - 1, rows.start - 1, -1, dtype=np.int32
+        )
 
     def look_up(rows: slice) -> None:
-        slots[rows] = table.take(slots[rows])
-        lost[rows] = keys.take(slots[rows]) != keys[rows]
+        winners[rows] = table.take(slots[rows])
+        lost[rows] = keys.take(winners[rows]) != keys[rows]
 
-    in_chunks(look_up, count)
-    table.resize(0, refcheck=False)
-    again = np.flatnonzero(lost)
-    if len(again):
-        slots[again] = again.take(first_equal(keys.take(again)))
-    return slots
+    in_chunks(look_up, len(keys))
+    return np.flatnonzero(lost)
 
 
 def renumber(first: Array) -> tuple[Array, Array]:
@@ -116,14 +147,46 @@ def pair_keys(a: Array, b: Array) -> Array:
     return (a.astype(np.uint64) << np.uint64(32)) | b.astype(np.uint64)
 
 
+def ranges(starts: Array, counts: Array, step: int = 1) -> Array:
+    """`count` numbers from each `start` on, one run after another."""
+    before = np.cumsum(counts) - counts
+    return np.arange(0, step * counts.sum(), step) + np.repeat(starts - step * before, counts)
+
+
 def components(count: int, a: Array, b: Array) -> Array:
     """For each of `count` nodes, the lowest node that the links a–b connect it with."""
     root = np.arange(count, dtype=np.int32)
-    while len(a):
-        np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(above := root.take(root), root):
-            root = above
-        a, b = root.take(a), root.take(b)
-        apart = a != b
-        a, b = a[apart], b[apart]
-    return root
+    for rows in chunks(len(a)):
+        np.minimum.at(
+            root, np.maximum(a[rows], b[rows], dtype=np.intp), np.minimum(a[rows], b[rows], dtype=np.int32)
+        )
+    for nodes in chunks(count, CHUNK // 4):  # a node's root comes before it, so earlier chunks are final
+        while ((above := root.take(root[nodes])) != root[nodes]).any():
+            root[nodes] = above
+    return joined(root, gather(root, a), gather(root, b))
+
+
+def joined(root: Array, a: Array, b: Array) -> Array:
+    """What `components` gave, after more links between its roots."""
+    apart = np.flatnonzero(a != b)
+    if len(apart) == 0:
+        return root
+    nodes, (a, b) = compacted(len(root), np.stack([a.take(apart), b.take(apart)]))
+    root[nodes] = nodes.take(components(len(nodes), a, b))
+    return gather(root, root)
+
+
+def compacted(count: int, index: Array) -> tuple[Array, Array]:
+    """Those of `range(count)` that `index` holds, and `index` into them."""
+    used = np.flatnonzero(is_among(count, index))
+    number = np.empty(count, np.int32)
+    number[used] = np.arange(len(used), dtype=np.int32)
+    return used, gather(number, index.ravel()).reshape(index.shape)
+
+
+def is_among(count: int, index: Array) -> Array:
+    """Whether `index` holds each of `range(count)`."""
+    found, flat = np.zeros(count, bool), index.ravel()
+    for rows in chunks(len(flat)):
+        found[flat[rows].astype(np.intp)] = True
+    return found

@@ -10,6 +10,7 @@ from npr_viewer.scene.arrays import Array, dot, first_equal, gather, pair_keys, 
 from npr_viewer.scene.creases import Creases, find_creases
 from npr_viewer.scene.mesh import Material, Mesh
 from npr_viewer.scene.normals import Wedges, evened_out, find_wedges
+from npr_viewer.scene.solids import Solids, find_solids
 from npr_viewer.scene.surface import Surface, weld
 
 LARGE = 20_000  # a mesh of this many triangles is a batch by itself
@@ -25,6 +26,7 @@ class Vertices:
     uvs: Array | None
     colors: Array | None
     owners: Array | None  # each vertex's mesh; None where the batch has one
+    wound: bool = True  # whether normals are sure to be on the side from which faces look anticlockwise
 
 
 class Batch:
@@ -64,6 +66,17 @@ class Batch:
         return self.owners.take(self.surface.corners[:, 0])
 
     @cached_property
+    def point_owners(self) -> Array:
+        """The same for the surface's points."""
+        owners = np.zeros(len(self.surface.points), np.int32)
+        owners[self.surface.faces] = self.face_owners[:, None]
+        return owners
+
+    @cached_property
+    def solids(self) -> Solids:
+        return find_solids(self.surface, len(self.meshes))
+
+    @cached_property
     def face_materials(self) -> Array:
         """Each of the surface's faces' index into `materials`."""
         if len(self.materials) == 1:
@@ -97,7 +110,7 @@ class Batch:
         given = None if evened else given
         corners, valid = self.surface.corners, given is not None and dot(given, given) > 1e-20
         if given is not None and np.all(valid):
-            return Vertices(corners, self.positions, unit(given), uvs, colors, self.owners)
+            return Vertices(corners, self.positions, unit(given), uvs, colors, self.owners, False)
 
         wedges = evened or self.wedges(angle)
         if given is None and uvs is None and colors is None and self.owners is None:

@@ -8,6 +8,7 @@ by the near plane, and a pan or a zoom leaves the perspective alone.
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pyrr import matrix44
@@ -20,6 +21,8 @@ from npr_viewer.settings.tree import Settings
 Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # turns a Y-up vector into its Z-up twin
 FARTHEST = 100_000
 DEPTH_REACH = 2.0  # the near and far planes, in radii from the centre: room for a ground shadow
+
+_extents: WeakKeyDictionary[Layout, tuple[object, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +132,13 @@ def frame(layout: Layout, settings: Settings, up: str) -> Camera:
 
 def extent(layout: Layout, camera: Camera) -> Array:
     """(2, 2): the corners of the rectangle that the model appears in, in the units of `Camera.shift`."""
+    sight = (*camera.eye, *camera.axes[1], *camera.centre)
+    if layout not in _extents or _extents[layout][0] != sight:
+        _extents[layout] = sight, _extent(layout, camera)
+    return _extents[layout][1]
+
+
+def _extent(layout: Layout, camera: Camera) -> Array:
     axes, offset = camera.axes.astype(np.float32), (camera.axes @ camera.centre).astype(np.float32)
     points, corners = layout.points, []
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npr_viewer.scene.arrays import Array, in_chunks
+from npr_viewer.scene.arrays import Array, dot, in_chunks
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.layout import Layout
+from npr_viewer.scene.surface import SLIVER, following
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,25 +34,37 @@ def local_eyes(batch: Batch, layout: Layout, eye: Array) -> Array:
     return (eyes / np.maximum(np.abs(eyes).max(axis=-1, keepdims=True), 1e-300)).astype(np.float32)
 
 
-def facing(batch: Batch, layout: Layout, eye: Array) -> Array:
-    """bool (faces, instances): whether each face looks anticlockwise from the eye."""
+def leaning(batch: Batch, layout: Layout, eye: Array) -> Array:
+    """(faces, instances): about the cosine toward the eye; positive where the face looks anticlockwise."""
     planes, eyes = batch.surface.planes, local_eyes(batch, layout, eye)
     if len(batch.meshes) == 1:
-        return planes @ eyes[0].T > 0
-    return np.einsum("fc,fic->fi", planes, eyes.take(batch.face_owners, axis=0)) > 0
+        return planes @ eyes[0].T
+    return np.einsum("fc,fic->fi", planes, eyes.take(batch.face_owners, axis=0))
 
 
 def find_contours(batch: Batch, layout: Layout, eye: Array) -> Contours:
     """Silhouette edges, between a face that is turned to the eye and one that is not, and borders."""
-    surface, front = batch.surface, facing(batch, layout, eye)
-    (left, right), instances = surface.edge_faces, front.shape[1]
-    turns = np.empty((len(left), instances), bool)
+    return contours_of(batch, leaning(batch, layout, eye) > 0)
+
+
+def contours_of(batch: Batch, front: Array, needed: Array | None = None) -> Contours:
+    """From the faces that look anticlockwise. Given the `needed` faces, hidden hollow folds are left out."""
+    surface = batch.surface
+    instances = front.shape[1]
+    turns = np.empty((surface.edges.shape[1], instances), bool)
 
     def compare(rows: slice) -> None:
-        np.not_equal(front.take(left[rows], axis=0), front.take(right[rows], axis=0), out=turns[rows])
+        left, right = front.take(surface.edges[:, rows] // 3, axis=0)
+        np.not_equal(left, right, out=turns[rows])
 
-    in_chunks(compare, len(left))
+    in_chunks(compare, len(turns))
     edge, instance = np.divmod(np.flatnonzero(turns), instances)
+    if needed is not None:
+        own, other = surface.edges[:, edge]
+        tips = surface.points[surface.faces.ravel()[following(following(other))]]
+        heights = dot(surface.planes[own // 3], tips) + surface.planes[own // 3, 3]
+        shown = (needed[own // 3] & needed[other // 3]) | (heights * batch.solids.outward[own // 3] < SLIVER)
+        edge, instance = edge[shown], instance[shown]
     half_edges = np.concatenate([surface.edges[0].take(edge), surface.borders.repeat(instances)])
     instance = np.concatenate([instance, np.tile(np.arange(instances), len(surface.borders))])
     faces, (start, end) = half_edges // 3, surface.ends(half_edges)

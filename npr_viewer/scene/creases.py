@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npr_viewer.scene.arrays import Array, components, dot, gather, unit
+from npr_viewer.scene.arrays import Array, compacted, components, dot, gather, unit
 from npr_viewer.scene.surface import Surface, following
 
 # Lengths are in units of Mesh.positions, in which a mesh is between 1 and 2 long.
@@ -52,10 +52,12 @@ def _rounded(surface: Surface, edges: Array, normals: Array) -> Array:
 
 def _stray(surface: Surface, edges: Array) -> Array:
     """Those of `edges` in short, blunt chains that end in the middle of a smooth surface."""
-    half_edges, count = surface.edges[0, edges], len(surface.points)
-    start, end = surface.ends(half_edges)
-    degree = np.bincount(np.concatenate([start, end, *surface.ends(surface.borders)]), minlength=count)
-    chain = components(count, start, end).take(start)
+    half_edges = surface.edges[0, edges]
+    used, ends = compacted(
+        len(surface.points), np.stack(surface.ends(np.append(half_edges, surface.borders)))
+    )
+    degree, (start, end) = np.bincount(ends.ravel()), ends[:, : len(edges)]
+    chain = components(len(used), start, end).take(start)
     lengths = surface.lengths(half_edges)
     loose = np.bincount(chain, (degree[start] == 1) | (degree[end] == 1)) > 0
     length = np.bincount(chain, lengths)

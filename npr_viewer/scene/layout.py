@@ -39,6 +39,15 @@ class Layout:
         return columns[0] if len(columns) == 1 else np.hstack(columns or [np.zeros((3, 1), np.float32)])
 
     @cached_property
+    def is_sampled(self) -> bool:
+        """Whether a vertex may reach a little past `points`."""
+        return self.points.shape[1] < sum(
+            len(mesh.positions) * np.count_nonzero(self.opacity[parts])
+            for batch in self.batches
+            for mesh, parts in zip(batch.meshes, batch.parts, strict=True)
+        )
+
+    @cached_property
     def box(self) -> Array:
         """(2, 3): the lowest and highest coordinates on the stage."""
         return bounds(self.points.T)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.scene.arrays import CHUNK, Array, bounds, distinct_corners, in_chunks
+from npr_viewer.scene.arrays import CHUNK, Array, bounds, distinct_corners, in_chunks, is_among
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 
@@ -76,8 +76,7 @@ def build_mesh(
         if len(faces) == 0:
             return None
 
-    used = np.zeros(len(positions), bool)
-    used[faces.ravel()] = True
+    used = is_among(len(positions), faces)
     if not used.all():
         faces = (np.cumsum(used, dtype=np.int32) - 1).take(faces)
         positions = positions[used]
@@ -114,10 +113,11 @@ def _normalised(positions: Array) -> tuple[Array, Array]:
     centre = (low + high).astype(np.result_type(positions, np.float32))
     exponent = max(math.frexp((high - low).max())[1], -1000)
     result, centres = np.empty(positions.shape, np.float32), np.tile(centre, min(len(positions), CHUNK))
+    factor = 2.0**-exponent if abs(exponent) < 100 else np.float64(2.0**-exponent)  # may not fit a float32
 
     def normalise(rows: slice) -> None:  # flat, as numpy is slow on rows of three
         flat = positions[rows].ravel()
-        result[rows].ravel()[:] = (flat - centres[: len(flat)]) * np.float64(2.0**-exponent)
+        result[rows].ravel()[:] = (flat - centres[: len(flat)]) * factor
 
     in_chunks(normalise, len(positions))
     frame = np.diag([2.0 ** min(exponent, 1023)] * 3 + [1.0])

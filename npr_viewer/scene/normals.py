@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npr_viewer.scene.arrays import Array, components, gather, in_chunks, renumber, unit
+from npr_viewer.scene.arrays import (
+    Array,
+    chunks,
+    components,
+    dot,
+    gather,
+    in_chunks,
+    is_among,
+    renumber,
+    unit,
+)
 from npr_viewer.scene.creases import Creases
 from npr_viewer.scene.surface import Surface, following
 
@@ -20,15 +30,14 @@ class Wedges:
 
 def find_wedges(surface: Surface, creases: Creases) -> Wedges:
     faces, points = _split_at_creases(surface, creases.sharp)
-    weights = surface.angles  # Thürmer and Wüthrich 1998: the result does not depend on the triangulation
+    weights = _angles(surface)  # Thürmer and Wüthrich 1998: the result does not depend on the triangulation
     if creases.flat_widths is not None:
         weights = weights * _flat_faces_win(surface, creases.flat_widths, faces, len(points))
     sums = np.zeros((3, len(points)), np.float32)
-    for start in range(0, len(faces), 1 << 16):
-        rows = slice(start, start + (1 << 16))
-        for index, weight in zip(faces[rows].T.astype(np.intp, "C"), weights[rows].T.copy(), strict=True):
-            for axis in range(3):
-                np.add.at(sums[axis], index, weight * surface.planes[rows, axis])
+    for rows in chunks(len(faces)):
+        index, weight = faces[rows].T.astype(np.intp, "C").ravel(), weights[rows].T.copy()
+        for total, axis in zip(sums, surface.planes[rows, :3].T.copy(), strict=True):
+            np.add.at(total, index, (weight * axis).ravel())
     normals = np.empty((len(points), 3), np.float32)
     in_chunks(lambda rows: np.copyto(normals[rows], unit(sums.T[rows])), len(points))
     return Wedges(faces, points, normals)
@@ -57,16 +66,33 @@ def evened_out(surface: Surface, wedges: Wedges, share: float) -> Wedges | None:
     return Wedges(wedges.faces, wedges.points, np.ascontiguousarray(normals.T))
 
 
+def _angles(surface: Surface) -> Array:
+    """float32 (F, 3): the angle at each corner."""
+    angles, areas = np.empty(surface.faces.shape, np.float32), surface.areas
+
+    def measure(rows: slice) -> None:
+        _, u, v = surface.sides(rows)
+        size, uu, uv = 2 * areas[rows], dot(u.T, u.T), dot(u.T, v.T)
+        at_a, at_b = _arctan2(size, uv), _arctan2(size, uu - uv)
+        angles[rows, 0], angles[rows, 1], angles[rows, 2] = at_a, at_b, np.abs(np.pi - at_a - at_b)
+
+    in_chunks(measure, len(angles))
+    return angles
+
+
+def _arctan2(y: Array, x: Array) -> Array:
+    """For y ≥ 0, to within 0.00003. numpy's own is several times as slow."""
+    r = (np.abs(x) - y) / (np.abs(x) + y + np.float32(1e-37))
+    square = r * r
+    bulge = 0.2145319 + square * (-0.115981 + square * (0.0635833 - square * 0.0196271))
+    return np.pi / 2 - np.copysign(np.pi / 4 + r * (np.pi / 4 + (1 - square) * bulge), x)
+
+
 def _split_at_creases(surface: Surface, sharp: Array) -> tuple[Array, Array]:
     """Most points are one wedge, and keep their number. Those on a crease or a border get new ones."""
     count, point_of = len(surface.points), surface.faces.ravel()
-    parted = np.zeros(count, bool)
-    parted[
-        np.concatenate(
-            surface.ends(np.concatenate([surface.edges[0, sharp], surface.borders, surface.joints]))
-        )
-    ] = True
-    at_parted = gather(parted, point_of)
+    parting = np.concatenate([surface.edges[0].compress(sharp), surface.borders, surface.joints])
+    at_parted = gather(is_among(count, np.stack(surface.ends(parting))), point_of)
     corners = np.flatnonzero(at_parted)
     if len(corners) == 0:
         return surface.faces, np.arange(count, dtype=np.int32)

@@ -13,6 +13,7 @@ from npr_viewer.scene.arrays import (
     distinct_corners,
     dot,
     first_equal,
+    first_equal_pair,
     gather,
     in_chunks,
     pair_keys,
@@ -67,19 +68,18 @@ class Surface:
         """The length of each face's longest side."""
         return self._measures[2]
 
-    @property
-    def angles(self) -> Array:
-        """float32 (F, 3): the angle at each corner."""
-        return self._measures[3]
+    def sides(self, faces: slice) -> tuple[Array, Array, Array]:
+        """Each (3, n): the faces' first corners, and the vectors from there to their other two."""
+        a, b, c = self.points.take(self.faces[faces].T, axis=0).transpose(0, 2, 1).copy()
+        return a, b - a, c - a
 
     @cached_property
     def cosines(self) -> Array:
         """(E,): the cosine of the angle by which the surface bends at each edge."""
-        planes, (left, right) = self.planes, self.edge_faces
-        result = np.empty(len(left), np.float32)
+        planes, result = self.planes, np.empty(self.edges.shape[1], np.float32)
 
         def measure(rows: slice) -> None:
-            result[rows] = dot(planes.take(left[rows], axis=0), planes.take(right[rows], axis=0))
+            result[rows] = dot(*planes.take(self.edges[:, rows] // 3, axis=0))
 
         in_chunks(measure, len(result))
         return result
@@ -90,15 +90,13 @@ class Surface:
         return components(len(self.faces), *self.edge_faces)
 
     @cached_property
-    def _measures(self) -> tuple[Array, Array, Array, Array]:
+    def _measures(self) -> tuple[Array, Array, Array]:
         count = len(self.faces)
-        planes, angles = np.empty((count, 4), np.float32), np.empty((count, 3), np.float32)
+        planes = np.empty((count, 4), np.float32)
         areas, spans = np.empty(count, np.float32), np.empty(count, np.float32)
-        axes = np.ascontiguousarray(self.points.T)
 
         def measure(rows: slice) -> None:
-            a, b, c = (axes.take(corner, axis=1) for corner in self.faces[rows].T)
-            u, v = b - a, c - a
+            a, u, v = self.sides(rows)
             normal = np.stack([u[i] * v[j] - u[j] * v[i] for i, j in ((1, 2), (2, 0), (0, 1))])
             size = np.sqrt(dot(normal.T, normal.T))
             normal /= np.maximum(size, 1e-30)
@@ -106,12 +104,10 @@ class Surface:
             uu, uv, vv = dot(u.T, u.T), dot(u.T, v.T), dot(v.T, v.T)
             areas[rows] = size / 2
             spans[rows] = np.sqrt(np.maximum(np.maximum(uu, vv), uu + vv - 2 * uv))
-            at_a, at_b = np.arctan2(size, uv), np.arctan2(size, uu - uv)
-            angles[rows, 0], angles[rows, 1], angles[rows, 2] = at_a, at_b, np.abs(np.pi - at_a - at_b)
 
         in_chunks(measure, count)
         self._mend_slivers(planes, 2 * areas < SLIVER * spans, spans)
-        return planes, areas, spans, angles
+        return planes, areas, spans
 
     def _mend_slivers(self, planes: Array, sliver: Array, spans: Array) -> None:
         """Give a triangle with no width the plane of the face along its longest side."""
@@ -177,16 +173,7 @@ def _grid_keys(positions: Array, owners: Array | None) -> Array:
 
 def _pair_half_edges(points: Array, faces: Array) -> tuple[Array, Array, Array]:
     """Surface.edges, borders and joints."""
-    keys = np.empty(faces.shape, np.uint64)
-
-    def name_edges(rows: slice) -> None:
-        for side in range(3):
-            start, end = faces[rows, side], faces[rows, (side + 1) % 3]
-            keys[rows, side] = pair_keys(np.minimum(start, end), np.maximum(start, end))
-
-    in_chunks(name_edges, len(faces))
-    first = first_equal(keys.ravel())
-    keys.resize(0, refcheck=False)
+    first = first_equal_pair(*_edge_ends(faces), len(points))
     unpaired = first == np.arange(len(first), dtype=np.int32)
     later = np.flatnonzero(~unpaired).astype(np.int32)
     edges, joints = np.stack([gather(first, later), later]), later[:0]
@@ -201,6 +188,20 @@ def _pair_half_edges(points: Array, faces: Array) -> tuple[Array, Array, Array]:
         unpaired[edges[:, others > 2]] = True
         edges = np.hstack([edges[:, others == 1], [a, b]])
     return edges, np.flatnonzero(unpaired).astype(np.int32), joints
+
+
+def _edge_ends(faces: Array) -> tuple[Array, Array]:
+    """The lower and the higher point of each half-edge."""
+    low, high = np.empty(faces.shape, np.int32), np.empty(faces.shape, np.int32)
+
+    def order(rows: slice) -> None:
+        ends = np.roll(faces[rows], -1)
+        ends[:, 2] = faces[rows, 0]
+        np.minimum(faces[rows], ends, out=low[rows])
+        np.maximum(faces[rows], ends, out=high[rows])
+
+    in_chunks(order, len(faces))
+    return low.ravel(), high.ravel()
 
 
 def _fins_last(points: Array, faces: Array, threes: Array, free: Array) -> Array:

@@ -2,6 +2,7 @@
 uniform mat4 u_view;        // from the stage to view space
 uniform mat4 u_projection;  // from view space to this tile's clip space
 uniform vec2 u_tile_size;   // in samples
+uniform vec2 u_texel;       // its reciprocal
 uniform vec4 u_unproject;   // see depth_in_samples
 uniform vec4 u_sphere;      // the model's centre in view space, and its radius
 uniform float u_scale;      // samples to one stage unit, at the depth of the centre
@@ -30,10 +31,10 @@ float depth_in_samples(float depth) {
     return (u_unproject.x * depth + u_unproject.y) / (u_unproject.z * depth + u_unproject.w);
 }
 
-// The same, read from a depth buffer. Where there is no surface it is NOTHING.
+// The same, read from a depth buffer at the sample that `at` is in or nearest to. With no surface it is NOTHING.
 const float NOTHING = 1e9;
-float sample_depth(sampler2D depths, ivec2 at) {
-    float depth = texelFetch(depths, at, 0).r;
+float sample_depth(sampler2D depths, vec2 at) {
+    float depth = textureLod(depths, at * u_texel, 0.0).r; // a software driver's texelFetch is slower
     return depth < 1.0 ? depth_in_samples(depth) : NOTHING;
 }
 

@@ -1,19 +1,12 @@
 // The lights, in view space.
 uniform int u_light_count;
+uniform bool u_light_at_eye; // whether any is
 uniform vec4 u_lights[MOST_LIGHTS]; // xyz: toward the light, or zero for a light at the eye; w: intensity
 
-#ifdef LIGHT_COUNT
-#define EACH_LIGHT(i) for (int i = 0; i < LIGHT_COUNT; ++i)
-#else
 #define EACH_LIGHT(i) for (int i = 0; i < u_light_count; ++i)
-#endif
 
 vec3 toward_light(int i, vec3 v) {
-#ifdef FIXED_LIGHTS
-    return u_lights[i].xyz;
-#else
-    return u_lights[i].xyz == vec3(0.0) ? v : u_lights[i].xyz;
-#endif
+    return u_light_at_eye && u_lights[i].xyz == vec3(0.0) ? v : u_lights[i].xyz;
 }
 
 float intensity(int i) {

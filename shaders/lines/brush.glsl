@@ -40,7 +40,7 @@ float wetness(vec2 spine, vec2 offset, float half_width) {
 vec3 tinted(vec3 ink, sampler2D colors, vec2 spine, vec2 across) {
     ivec2 last = ivec2(u_tile_size) - 1;
     ivec2 a = clamp(ivec2(spine + across), ivec2(0), last), b = clamp(ivec2(spine - across), ivec2(0), last);
-    float to_b = smoothstep(-8.0, 8.0, (sample_depth(u_depth, a) - sample_depth(u_depth, b)) / length(across));
+    float to_b = smoothstep(-8.0, 8.0, (sample_depth(u_depth, spine + across) - sample_depth(u_depth, spine - across)) / length(across));
     vec3 surface = mix(texelFetch(colors, a, 0).rgb, texelFetch(colors, b, 0).rgb, to_b);
     return mix(ink, pow(surface / max(max(surface.r, surface.g), max(surface.b, 0.01)), vec3(3.0)) * luminance(surface) * 0.5, u_brush_tint);
 }

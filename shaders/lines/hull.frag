@@ -16,7 +16,7 @@ const float END_LEAN = 3.0; // and its round ends by this, so that at an inner c
 const float LEAST_GAP = 1.5; // in steps: from this drop to FULL_GAP, a line swells to its width
 
 float depth_at(vec2 at) {
-    return sample_depth(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5)));
+    return sample_depth(u_depth, at);
 }
 
 // The rise over one sample. Of two steps the lesser counts, as the other may be a jump to another surface.

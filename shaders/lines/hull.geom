@@ -20,7 +20,7 @@ bool buried(vec3 start, vec3 span, vec2 outward) {
     float nearest = depth_in_samples(min(start.z, start.z + span.z)) - BURIED, farthest = -NOTHING;
     for (int i = 0; i < 6; ++i) {
         vec2 at = start.xy + span.xy * float(i / 2) / 2.0 + outward * (i % 2 == 0 ? 2.0 : -1.0);
-        farthest = max(farthest, sample_depth(u_depth, ivec2(clamp(at, vec2(0.5), u_tile_size - 0.5))));
+        farthest = max(farthest, sample_depth(u_depth, at));
     }
     return length(span.xy) < 12.0 && farthest < nearest;
 }

@@ -11,7 +11,7 @@ vec4 color_at(ivec2 at) {
 }
 
 float depth_at(ivec2 at) {
-    return sample_depth(u_depth, clamp(at, ivec2(0), ivec2(u_tile_size) - 1));
+    return sample_depth(u_depth, vec2(at) + 0.5);
 }
 
 float contrast(vec4 a, vec4 b) {

@@ -13,8 +13,9 @@ ivec2 inside(ivec2 at) {
 }
 
 int classify(ivec2 at, ivec2 axis, float depth, vec4 facts) {
-    float before = sample_depth(u_depth, inside(at - axis)), next = sample_depth(u_depth, inside(at + axis));
-    float after = sample_depth(u_depth, inside(at + 2 * axis));
+    vec2 here = gl_FragCoord.xy, way = vec2(axis);
+    float before = sample_depth(u_depth, here - way), next = sample_depth(u_depth, here + way);
+    float after = sample_depth(u_depth, here + 2.0 * way);
     if (max(depth, next) >= NOTHING) return min(depth, next) < NOTHING ? PROFILE : 0;
 
     // On a plane at any slant, and across a fold, a difference lies between those on its two sides.
@@ -29,7 +30,7 @@ int classify(ivec2 at, ivec2 axis, float depth, vec4 facts) {
 
 void main() {
     ivec2 at = ivec2(gl_FragCoord.xy);
-    float depth = sample_depth(u_depth, at);
+    float depth = sample_depth(u_depth, gl_FragCoord.xy);
     vec4 facts = texelFetch(u_facts, at, 0);
     o_edges = vec2(classify(at, ivec2(1, 0), depth, facts), classify(at, ivec2(0, 1), depth, facts)) / 255.0;
 }

@@ -19,7 +19,7 @@ Spot spot_at(ivec2 at) {
     vec2 clip = (vec2(at) + 0.5) / u_tile_size * 2.0 - 1.0;
     vec3 ray = vec3(u_perspective ? (clip + u_projection[2].xy) / vec2(u_projection[0].x, u_projection[1].y) : vec2(0.0), -1.0);
     float facing = max(-dot(n, ray), 0.05);
-    float depth = sample_depth(u_depth, at), further = u_perspective && depth < NOTHING ? 1.0 - depth / u_scale / u_sphere.z : 1.0;
+    float depth = sample_depth(u_depth, vec2(at) + 0.5), further = u_perspective && depth < NOTHING ? 1.0 - depth / u_scale / u_sphere.z : 1.0;
     vec3 right = vec3(1.0, 0.0, 0.0) + ray * n.x / facing, down = vec3(0.0, -1.0, 0.0) - ray * n.y / facing;
     float tone = u_tone_strength * (place.w - u_tone_start) / (1.0 - u_tone_start);
     mat3 axes = depth < NOTHING ? u_place_axes : mat3(1.0);

@@ -3,7 +3,8 @@
 #include "lib/lights.glsl"
 #include "lib/noise.glsl"
 #include "lib/steps.glsl"
-#include "surface/choice.glsl"
+
+uniform int u_shader;
 
 struct Surface {
     vec3 position;
@@ -27,11 +28,7 @@ float shadow_limit(Surface s, int light) {
 uniform float u_band_breaks[MOST_BANDS];
 uniform float u_band_tones[MOST_BANDS];
 uniform sampler2D u_ramp;
-#ifdef BAND_COUNT
-const int u_band_count = BAND_COUNT;
-#else
 uniform int u_band_count; // 0 where there is a ramp
-#endif
 
 vec3 shade_none(Surface s) {
     return u_flat_color.rgb;
@@ -76,11 +73,9 @@ vec3 shade_toon(Surface s) {
         vec3 l = toward_light(i, s.v);
         float NoL = min(dot(s.n, l), shadow_limit(s, i));
         tone += intensity(i) * toon_tone(NoL);
-#ifndef PLAIN_TOON
         float highlight = u_toon_highlight * soft_step(1.0 - u_toon_highlight_size, dot(s.n, normalize(l + s.v)));
         float rim = u_toon_rim * (1.0 - soft_step(u_toon_rim_size, dot(s.n, s.v))) * soft_step(0.0, NoL);
         white = max(white, max(highlight, rim));
-#endif
     }
     return mix(s.color * mix(u_toon_ambient.rgb, vec3(1.0), tone), vec3(1.0), white);
 }

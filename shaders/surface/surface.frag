@@ -23,16 +23,17 @@ layout(location = 0) out vec4 o_color;
 vec3 shade(Surface s); // with CUSTOM, the user's file follows this one
 
 Surface this_surface(vec3 color) {
-    // The side that is seen comes from the triangle as drawn, so winding and mirroring cannot mislead.
+#ifdef WOUND
+    bool front = !gl_FrontFacing; // targets are upside down
+#else
+    // A file's own normals may be on either side of its triangles.
     bool front = dot(cross(dFdy(v_position), dFdx(v_position)), v_normal) >= 0.0;
+#endif
     Surface s;
     s.position = s.middle = v_position;
     s.n = s.face = normalize(front ? v_normal : -v_normal);
     s.v = toward_eye(v_position);
-#ifdef TINTED
-    color = mix(saturated(color, u_shading_saturation), vec3(1.0), u_shading_wash);
-#endif
-    s.color = color;
+    s.color = mix(u_shading_saturation == 1.0 ? color : saturated(color, u_shading_saturation), vec3(1.0), u_shading_wash);
     s.place = v_place / u_sphere.w;
     s.lit = reached(v_position, s.n);
     s.part = v_part;

@@ -1,8 +1,8 @@
 #include "lib/frame.glsl"
 #include "lib/lights.glsl"
 #include "lib/parts.glsl"
-#include "surface/choice.glsl"
 
+uniform int u_shader;
 uniform int u_first_part;   // of the batch, in the table of parts
 uniform int u_run;          // the material's number in the batch
 uniform vec2 u_alpha_range; // parts whose opacity is outside it are left to another pass

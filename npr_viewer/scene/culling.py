@@ -1,0 +1,88 @@
+"""The faces that need not be drawn: those on the far side of a solid, unless a hole may show them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from npr_viewer.scene.arrays import Array, gather, in_chunks, unit
+from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.contours import leaning
+from npr_viewer.scene.layout import Layout
+
+EDGE_ON = 0.02  # a face that is turned away by less, about a degree, is kept
+
+
+class Facing(NamedTuple):
+    front: Array  # bool (faces, instances): whether each face looks anticlockwise
+    needed: Array | None  # bool (faces,): whether it may be seen. None where the batch is drawn whole
+
+
+def can_cull(batch: Batch) -> bool:
+    """Whether `find_facing` can pick its faces."""
+    return batch.parts.shape[1] == 1 and _is_opaque(batch)
+
+
+def seen_winding(batch: Batch, layout: Layout) -> int:
+    """1 if only faces that look anticlockwise can be seen, −1 if only the others, and 0 if both."""
+    if not (_is_opaque(batch) and batch.solids.all_outward):
+        return 0
+    mirrored = _mirrored(batch, layout)
+    return 0 if np.ptp(mirrored) else batch.solids.all_outward * int(mirrored[0, 0])
+
+
+def find_facing(batch: Batch, layout: Layout, eye: Array, up: Array, cull: bool) -> Facing:
+    """As a homogeneous eye sees the batch."""
+    leans = leaning(batch, layout, eye)
+    if not (cull and can_cull(batch) and batch.solids.outward.any()):
+        return Facing(leans > 0, None)
+    solids, matrices = batch.solids, layout.matrices[batch.parts[:, 0]]
+    mirrored = _mirrored(batch, layout)[:, 0]
+    outward = solids.outward * (mirrored if batch.owners is None else mirrored.take(batch.face_owners))
+    needed = leans[:, 0] * outward > -EDGE_ON
+    if len(solids.rims):
+        needed |= _behind_holes(batch, (_sight(layout, eye, up) @ matrices).astype(np.float32))
+    return Facing(leans > 0, needed)
+
+
+def _is_opaque(batch: Batch) -> bool:
+    return all(material.alpha == "opaque" for material in batch.materials)
+
+
+def _mirrored(batch: Batch, layout: Layout) -> Array:
+    """int8 (meshes, instances): −1 for a mirrored part, 0 for a flattened one, else 1."""
+    return np.sign(np.linalg.det(layout.matrices[batch.parts, :3, :3])).astype(np.int8)
+
+
+def _sight(layout: Layout, eye: Array, up: Array) -> Array:
+    """(3, 4): from the stage to homogeneous coordinates across the eye's view."""
+    toward = unit(eye[:3] - eye[3] * layout.centre)
+    right = np.cross(up, toward)
+    axes = np.array([right, np.cross(toward, right), -toward * eye[3]])
+    return np.column_stack([axes, -axes @ eye[:3] if eye[3] else (0, 0, 1)])
+
+
+def _behind_holes(batch: Batch, sights: Array) -> Array:
+    """Whether each face may overlap the rectangle that its piece's holes appear in."""
+    surface, solids = batch.surface, batch.solids
+
+    def across(points: Array | slice) -> Array:
+        if batch.owners is None:
+            seen = sights[0, :, :3] @ surface.points[points].T + sights[0, :, 3:]
+        else:
+            own = sights.take(batch.point_owners[points], axis=0)
+            seen = np.einsum("nij,nj->in", own[..., :3], surface.points[points]) + own[..., 3].T
+        return np.vstack([seen[:2], -seen[:2]]) / seen[2]
+
+    limits = np.full((4, solids.count), np.inf, np.float32)
+    for limit, reach in zip(limits, across(solids.rims), strict=True):
+        np.minimum.at(limit, solids.pieces[solids.rims], reach)
+    beyond = np.empty(len(surface.points), np.uint8)  # a bit for each side of the rectangle
+
+    def compare(points: slice) -> None:
+        own = limits if solids.count == 1 else limits.take(solids.pieces[points], axis=1)
+        a, b, c, d = (across(points) < own).view(np.uint8)
+        beyond[points] = a + 2 * b + 4 * c + 8 * d
+
+    in_chunks(compare, len(beyond))
+    a, b, c = gather(beyond, surface.faces).T
+    return a & b & c == 0

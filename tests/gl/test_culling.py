@@ -1,0 +1,98 @@
+"""What the driver is spared, hidden faces and empty paper, leaves the picture as it was."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from core import shapes
+from core.looking import differing, staging
+
+from npr_viewer.gl import surface
+from npr_viewer.gl.context import with_renderer
+from npr_viewer.gl.renderer import PASSES
+from npr_viewer.scene.culling import find_facing, seen_winding
+
+
+def inverted(shape):
+    return shape[0], shape[1][:, ::-1]
+
+
+def crossed_ring():
+    """A figure of eight, turned about an axis. One of its lobes is inside out."""
+    turn, along = np.meshgrid(*[np.linspace(0, 2 * np.pi, 41)] * 2)
+    radius = 2 + np.sin(2 * along) / 2
+    return shapes.grid(np.dstack([radius * np.cos(turn), np.sin(along), radius * np.sin(turn)]).round(12))
+
+
+def without(shape, gone):
+    points, faces = shape
+    return points, faces[~gone(*points[faces].mean(axis=1).T)]
+
+
+def copies(shape, *scales):
+    """Instances in a row, each scaled along x."""
+    scene = shapes.scene(shape)
+    matrices = [np.diag([scale, 1.0, 2, 1]) + 3 * n * np.eye(4, k=3) for n, scale in enumerate(scales)]
+    return replace(scene, parts=tuple(replace(scene.parts[0], transform=matrix) for matrix in matrices))
+
+
+BALL = shapes.ball(24)
+PIERCED = without(BALL, lambda x, y, z: (z > 0.9) | (x > 0.93))
+SCENES = {
+    "ball": shapes.scene(BALL),
+    "inverted": shapes.scene(inverted(BALL)),
+    "mirrored": copies(PIERCED, -1),
+    "instances": copies(BALL, 1, 1),
+    "mirrored instances": copies(BALL, -1, -1),
+    "mixed instances": copies(BALL, 1, -1),
+    "pierced": shapes.scene(PIERCED),
+    "inverted stud": shapes.scene(shapes.joined(BALL, inverted(shapes.ball(6, 0.04, (0, 0.01, 1))))),
+    "two parts": shapes.scene((PIERCED[0] + (2, 0, 0), PIERCED[1]), inverted(PIERCED)),
+    "teapot": shapes.scene(shapes.teapot()),
+    "bowl": shapes.scene(without(BALL, lambda x, y, z: y > 0)),
+    "crossed ring": shapes.scene(crossed_ring()),
+}
+SHADOWS = {"shadow.kind": "cast", "shadow.on_model": True}
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_culling_changes_no_more_than_a_few_pixels(name, monkeypatch):
+    renderer, scene = with_renderer(lambda renderer: renderer), SCENES[name]
+    for options in {}, {"view": (180, -30), "ortho": True}, {"view": "front", "zoom": 4}, SHADOWS:
+        shot, pictures = staging(scene, size=(200, 200), **options), []
+        for software, cull in (False, lambda *_: None), (False, surface._cull), (True, surface._cull):
+            monkeypatch.setattr(renderer, "software", software)
+            monkeypatch.setattr(surface, "_cull", cull)
+            pictures.append(with_renderer(lambda own, shot=shot: own.pixels(shot)).astype(int))
+        # On a silhouette a back face can tie in depth with its neighbour.
+        assert max(differing(pictures[0], culled, by=8) for culled in pictures[1:]) <= 6, options
+
+
+@pytest.mark.parametrize(
+    ("name", "least", "most"),
+    [("ball", 0.3, 0.5), ("inverted", 0.3, 0.5), ("mirrored", 0.4, 0.8), ("crossed ring", 1, 1)],
+)
+def test_the_far_side_of_a_solid_is_left_out(name, least, most):
+    shot = staging(SCENES[name])
+    needed = find_facing(
+        shot.scene.batches[0], shot.layout, shot.camera.eye, shot.camera.axes[1], True
+    ).needed
+    assert least <= (1 if needed is None else needed.mean()) <= most
+
+
+def test_the_driver_culls_only_closed_solids_that_are_all_wound_alike():
+    found = {name: seen_winding(scene.batches[0], scene.layout) for name, scene in SCENES.items()}
+    culled = {name: winding for name, winding in found.items() if winding}
+    assert culled == {"ball": 1, "inverted": -1, "instances": 1, "mirrored instances": -1}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"line_width": 40, "zoom": 0.3}, {"background": "#3060a080", "aa": "best"}, {"target": (90, 0, 0)}],
+    ids=str,
+)
+def test_drawing_only_around_the_model_gives_the_whole_picture(options):
+    shot = staging(SCENES["teapot"], **{"size": (701, 403), "zoom": 0.5} | options)
+    cropped, whole = with_renderer(lambda own: (own.pixels(shot), own.pixels(shot, list(PASSES))))
+    assert differing(cropped.astype(int), whole, by=0) < 0.002 * 701 * 403
+    assert differing(cropped.astype(int), whole, by=40) <= 3
