@@ -47,7 +47,7 @@ class Request:
     ) -> "Request":
         looks = list(_looks(styles, views, changes, pattern))
         models, unsearched = find_models(inputs)
-        return cls(models, looks, os.path.expanduser(pattern), unsearched)  # noqa: PTH111  (never raises)
+        return cls(models, looks, pattern, unsearched)
 
     def outputs(self, model: str) -> list[Output]:
         name = self.models[model]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from npr_viewer.batch.crew import Crew
 from npr_viewer.batch.inputs import check_not_input, identities
@@ -11,6 +12,7 @@ from npr_viewer.batch.request import Request
 from npr_viewer.batch.run import given_files
 from npr_viewer.errors import SettingsError, printable
 from npr_viewer.export.contact import Grid, Sheet
+from npr_viewer.export.picture import check_picture
 from npr_viewer.settings.changes import changed
 
 LONGEST_ROW = 8  # one model's views or styles keep to a row, if there are no more than this
@@ -30,6 +32,7 @@ def write_sheets(request: Request, hiring: AbstractContextManager[Crew], sized: 
     count, runs = max(counts.values()), list(varying.values())
     run = runs[-1] if len(runs) > 1 and runs[-1] <= LONGEST_ROW else 1
     grid = Grid.of(count, first.image.size if sized else None, run)
+    check_picture(Path(request.pattern), grid.size)
     targets = tuple(Target(None, changed(look.settings, {"size": grid.cell})) for look in request.looks)
     clear = any(look.settings.background.color[3] < 1 for look in request.looks)
 

@@ -63,11 +63,11 @@ def _dispatch(words: list[str]) -> int:
 
 
 def _carry_out(words: list[str]) -> int:
-    import signal
     import warnings
     from importlib import import_module
 
     from npr_viewer.cli.parser import parse
+    from npr_viewer.cli.stopping import stoppable
 
     if "_ARGCOMPLETE" in os.environ:
         from npr_viewer.cli.completion import complete
@@ -79,11 +79,7 @@ def _carry_out(words: list[str]) -> int:
         return 0
     if arguments.command == "styles":
         return _dispatch(["styles", *["--json"] * arguments.json])
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", SyntaxWarning)  # pyrr's, where it was installed uncompiled
-            warnings.showwarning = lambda message, *_, **__: report(f"warning: {message}")
-            return import_module(f"npr_viewer.cli.{arguments.command or 'window'}").run(arguments)
-    finally:
-        signal.signal(signal.SIGTERM, before)
+    with stoppable(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", SyntaxWarning)  # pyrr's, where it was installed uncompiled
+        warnings.showwarning = lambda message, *_, **__: report(f"warning: {message}")
+        return import_module(f"npr_viewer.cli.{arguments.command or 'window'}").run(arguments)

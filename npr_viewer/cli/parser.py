@@ -47,7 +47,7 @@ class Parser(argparse.ArgumentParser):
         if command is None:
             self._option("--completion", action=_Completion, choices=SHELLS)
         if command in _OUTPUT_HELP:
-            self._option("-o", "--output", metavar="OUT", help=_OUTPUT_HELP[command])
+            self._option("-o", "--output", type=os.path.expanduser, metavar="OUT", help=_OUTPUT_HELP[command])
         if command in ("info", "styles"):
             self._option("--json", action="store_true", help="print JSON")
         if command != "styles":
@@ -171,7 +171,8 @@ def _count(most: int, text: str) -> int:
 
 
 def _matching(word: str) -> list[str]:
-    """What a pattern such as *.stl stands for. Windows' shells leave that to the program."""
+    """What a pattern such as ~/*.stl stands for. Windows' shells leave that to the program."""
+    word = word if os.path.lexists(word) else os.path.expanduser(word)  # noqa: PTH111  (never raises)
     if not re.search(r"[*?]", word) or os.path.lexists(word):
         return [word]
     from glob import glob

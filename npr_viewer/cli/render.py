@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> int:
 
 def _one(arguments: Namespace) -> int:
     """Imports nothing that only a batch needs."""
-    output = os.path.expanduser(arguments.output)  # noqa: PTH111  (never raises)
+    output = arguments.output
     settings = sized_for(output, resolve(arguments.style, arguments.changes), arguments.changes)
     if kind_of(output, settings) != "drawing":
         context.start()  # the driver loads while numpy does

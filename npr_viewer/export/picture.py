@@ -53,14 +53,19 @@ class Picture:
 def save_bands(bands: Bands, size: Size, path: str | os.PathLike[str]) -> None:
     """As `Picture.save`. A PNG is written as the bands come, and a band is done with before the next."""
     path = Path(path)
-    if path.suffix.lower() not in _WRITERS:
-        raise OutputError(f"{path}: a picture's name must end in {', '.join(_WRITERS)}")
-    if path.suffix.lower() == ".webp" and max(size) > WEBP_SIDE:
-        raise OutputError(f"{path}: WebP holds at most {WEBP_SIDE} pixels a side; use PNG")
+    check_picture(path, size)
     bands = iter(bands)
     bands = chain([next(bands)], bands)  # a picture that cannot be drawn makes no folder
     with whole_file(path) as file:
         _WRITERS[path.suffix.lower()](bands, size, file)
+
+
+def check_picture(path: Path, size: Size = (1, 1)) -> None:
+    """Raise, if no format of this name's ending holds a picture of this size."""
+    if path.suffix.lower() not in _WRITERS:
+        raise OutputError(f"{path}: a picture's name must end in {', '.join(_WRITERS)}")
+    if path.suffix.lower() == ".webp" and max(size) > WEBP_SIDE:
+        raise OutputError(f"{path}: WebP holds at most {WEBP_SIDE} pixels a side; use PNG")
 
 
 def over_white(pixels: Array) -> Array:
@@ -137,4 +142,3 @@ def _joined(bands: Bands, size: Size, mode: str) -> "Image.Image":
 
 
 _WRITERS = {".png": _write_png, ".jpg": _write_jpeg, ".jpeg": _write_jpeg, ".webp": write_webp}
-SUFFIXES = tuple(_WRITERS)

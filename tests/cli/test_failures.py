@@ -2,13 +2,14 @@
 
 import errno
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
 
 import pytest
 import trimesh
-from batch.setting import SMALL, files, posix, start, textured
+from batch.setting import SMALL, files, posix, start, textured, until
 from PIL import Image
 
 from npr_viewer.batch import crew
@@ -52,6 +53,7 @@ def fails(command):
         ("render teapot --fps 60 -o a.gif", 1, "at most 50 frames a second"),
         ("render teapot --size 9000x9000 -o a.gif", 1, "at most 8192 pixels"),
         ("render teapot --size 17000x2 -o a.webp", 1, "at most 16383 pixels"),
+        ("render teapot --contact --size 22000x22000 -o a.webp", 1, "at most 16383 pixels"),
         ("render teapot -o a.tiff", 1, "a.tiff: the name must end in .png"),
         ("render teapo -o old.png", 1, "did you mean 'teapot'?"),
         ("render gone.stl -o old.png", 1, "gone.stl: no such file"),
@@ -169,8 +171,31 @@ def test_being_stopped_while_writing(fails, monkeypatch, error, status, message)
     assert found == status and message in errors
 
 
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+
+def in_a_finaliser(*_):
+    Finalised()
+    until(lambda: False)
+
+
+def in_an_import(*_):
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except KeyboardInterrupt:
+        raise ImportError("as numpy does") from None
+
+
+@pytest.mark.parametrize("signalled", [in_a_finaliser, in_an_import])
+def test_a_signal_is_never_lost(fails, monkeypatch, signalled):
+    monkeypatch.setattr("npr_viewer.export.picture._filtered", signalled)
+    assert fails("render", "house", *SMALL, "-o", "old.png") == (130, "npr-viewer: interrupted\n")
+
+
 @posix
-@pytest.mark.parametrize("words", [["styles"], ["render", "--help"]])
+@pytest.mark.parametrize("words", [["styles"], ["--help"], ["render", "--help"], ["info", "house"]])
 def test_a_closed_pipe(words):
     reading, writing = os.pipe()
     os.close(reading)
