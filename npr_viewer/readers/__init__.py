@@ -66,6 +66,9 @@ def _read(path: Path) -> tuple[Scene, list[str]]:
         kind = f"{path.suffix} is not a known format" if path.suffix else "the name has no extension"
         raise ModelError(f"{kind}; these can be read: {' '.join(EXTENSIONS)}")
     source.refuse_impostors()
+    # glibc keeps freed memory only up to twice the largest block so far. Without this one, the working
+    # arrays of each block of the file would be handed back to the system and faulted in again.
+    np.empty(4 << 20, np.uint8)
     with np.errstate(all="ignore"):  # numbers that are not finite are dropped later
         scene = checked(importlib.import_module(f"{__name__}.{module}").read(source))
     return replace(scene, name=path.stem, sources=tuple(source.found)), list(source.notes)

@@ -52,6 +52,10 @@ class _Element:
     count: int
     properties: dict[str, _Property] = field(default_factory=dict)
 
+    def add(self, name: str, entry: _Property) -> None:
+        """Of two with one name, the first is read."""
+        self.properties[f"{name} {len(self.properties)}" if name in self.properties else name] = entry
+
     def columns(self, *choices: str) -> Array | None:
         """The first of the space-separated sets of properties that is there, side by side."""
         for names in map(str.split, choices):
@@ -170,10 +174,9 @@ def _declared(header: list[tuple[str, str]]) -> tuple[str, list[_Element], list[
                 if elements[-1].count < 0:
                     raise ValueError
             elif keyword == "property" and words[0] == "list":
-                elements[-1].properties[words[3]] = _Property(_TYPES[words[2]], _TYPES[words[1]])
+                elements[-1].add(words[3], _Property(_TYPES[words[2]], _TYPES[words[1]]))
             elif keyword == "property":
-                repeat = "'" * len(elements[-1].properties) * (words[1] in elements[-1].properties)
-                elements[-1].properties[words[1] + repeat] = _Property(_TYPES[words[0]], None)
+                elements[-1].add(words[1], _Property(_TYPES[words[0]], None))
             elif keyword == "comment" and words[:1] == ["texturefile"]:
                 images.append(statement(rest)[1])
         except (LookupError, ValueError):

@@ -8,13 +8,14 @@ import warnings
 
 import numpy as np
 import pytest
+from readers.meshopt_files import packed_block
 from readers.model_files import POINTS, Gltf, mapped_obj, model_3mf, package, png, samples, save
 from readers.step_files import Step
 
 from npr_viewer.errors import ModelError, ModelWarning
-from npr_viewer.readers import read
+from npr_viewer.readers import numerals, read
 
-SAMPLES = samples()
+SAMPLES = samples() | {"packed.glb": packed_block().glb()}
 WORDS = [
     b"-1",
     b"0",
@@ -59,6 +60,7 @@ def check(path):
     except ModelError as error:
         assert str(error).startswith(f"{path}: ")
         assert str(error).isprintable()
+        assert len(str(error)) < len(str(path)) + 1000
         return
     finally:
         peak = tracemalloc.get_traced_memory()[1]
@@ -83,6 +85,20 @@ def test_damaged_bytes(tmp_path, name):
     rng = random.Random(name)
     for _ in range(ROUNDS):
         check(save(tmp_path / name, mutated(SAMPLES[name], rng)))
+
+
+@pytest.mark.parametrize("name", ["text.dae", "text.fbx"])
+def test_damaged_numbers_in_long_lists(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(numerals, "_FEW", 0)
+    rng = random.Random(4)
+    for _ in range(ROUNDS // 4):
+        check(save(tmp_path / name, mutated(SAMPLES[name], rng)))
+
+
+def test_a_long_name_is_not_repeated_whole(tmp_path):
+    gltf = Gltf()
+    gltf.node["mesh"] = "x" * 9000
+    check(save(tmp_path / "a.glb", gltf.glb()))
 
 
 def test_damaged_xml_inside_a_3mf_package(tmp_path):

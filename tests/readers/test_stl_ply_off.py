@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from readers.model_files import (
@@ -108,6 +110,12 @@ def test_ply_textures(tmp_path, form):
     )
     lists = {"list uchar float texcoord": [uvs[face].ravel() for face in POLYGONS]}
     assert_mapped(load(tmp_path / "a.ply", ply(form, face=lists, comment=comment)))
+
+
+def test_a_ply_property_may_be_named_many_times(tmp_path):
+    extra = {f"uchar spare{n}": [0] * 12 for n in range(3000)}
+    data = re.sub(rb"spare\d+", b"x", ply("binary_little_endian", vertex=extra))
+    assert_block(load(tmp_path / "a.ply", data))
 
 
 def test_ply_strips(tmp_path):
