@@ -271,9 +271,9 @@ def test_a_name_with_half_a_character(path, gltf):
 
 
 def test_data_that_is_not_drawn_is_not_read(path, gltf):
-    gltf.view(bytes(5_000_000))
+    gltf.view(bytes(20_000_000))
     save(path, gltf.glb())
-    assert traced(lambda: read(path))[1] < 2_000_000
+    assert traced(lambda: read(path))[1] < 8_000_000
 
 
 def test_buffers_outside_the_folder_are_not_read(path, gltf):
