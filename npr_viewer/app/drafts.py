@@ -20,6 +20,7 @@ from npr_viewer.stage import stage
 # Level 0 is the picture itself. From level 1 on, the mesh is coarse and no line is traced on the processor.
 RESOLUTIONS = (1, 1, 0.7, 0.5, 0.35)
 PATIENCE = (0.04, 0.045, 0.06, 0.1, float("inf"))  # the seconds that a frame of each level may take
+CRAWL = 0.4  # seconds
 MOST_PIXELS = 12_000_000  # which the renderer draws in one piece
 FEW_TRIANGLES = 20_000  # with more, tracing lines is not even tried
 
@@ -32,9 +33,9 @@ class Pace:
     slow: bool = False
 
     def took(self, seconds: float) -> None:
-        """One slow frame may have compiled a program, so it takes two to go down."""
+        """One slow frame may have compiled a program, so it takes two to go down, or one that crawls."""
         slow = seconds > PATIENCE[self.level]
-        if slow and self.slow:
+        if slow and (self.slow or (self.level > 0 and seconds > CRAWL)):
             self.level, slow = self.level + 1, False
         elif self.level > 1 and seconds < PATIENCE[self.level - 1] * 0.4:
             self.level -= 1
@@ -58,17 +59,20 @@ class Drafts:
         """A premultiplied picture, which the next call overwrites, and whether nothing was left out of it."""
         settings = quick(request.settings)
         traced = settings.outline.mode == "lines" or settings.lines.hidden_lines != "off"
+        glass = settings.shading.opacity < 1  # it is drawn once for each layer
         look = (
             request.scene,
             request.coarse,
             traced,
+            glass,
             settings.shading.model,
             settings.tone.marks,
             settings.wash.wet,
         )
         if look != self._look:
-            heavy = request.coarse or (traced and triangles(request.scene) > FEW_TRIANGLES)
-            self._look, self._pace = look, Pace(1 if heavy else 0)
+            heavy = request.coarse or ((traced or glass) and triangles(request.scene) > FEW_TRIANGLES)
+            first = len(RESOLUTIONS) - 1 if glass and not self.renderer.switchable else 1
+            self._look, self._pace = look, Pace(first if heavy else 0)
         level, start = self._pace.level, time.perf_counter()
         resolution = min(RESOLUTIONS[level], math.sqrt(MOST_PIXELS / math.prod(settings.image.size)))
         whole = level == 0 and resolution == 1

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from npr_viewer.app.lanes import Lane, Post
 from npr_viewer.errors import NprError
 from npr_viewer.gl import textures
+from npr_viewer.gl.programs import Program, Programs
 from npr_viewer.gl.renderer import Renderer
 from npr_viewer.output import make_picture
 from npr_viewer.scene.arrays import Array
@@ -17,8 +19,19 @@ from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import Settings
 
-# moderngl keeps Python's lock while the driver works, so input waits for one piece at most.
-SOFTWARE_TILE_SIDE = 1100
+SOFTWARE_TILE_SIDE = 1100  # a picture that is no longer wanted is dropped after its tile
+
+
+class _Polite(Programs):
+    """moderngl keeps Python's lock while the driver works, so each draw waits until the window is idle."""
+
+    def __init__(self, context: moderngl.Context, idle: threading.Event) -> None:
+        super().__init__(context)
+        self._idle = idle
+
+    def get(self, *files: str, **options: Any) -> Program:
+        self._idle.wait()
+        return super().get(*files, **options)
 
 
 class Finisher:
@@ -43,6 +56,7 @@ class Finisher:
     def _renderer(self) -> Renderer:
         context = self._make_context()
         renderer = Renderer(context, switchable=not textures.is_software(context))
+        renderer.programs = _Polite(context, self._idle)
         if not renderer.switchable:
             renderer.tile_side = SOFTWARE_TILE_SIDE
         return renderer
@@ -51,7 +65,6 @@ class Finisher:
         pixels = np.empty((*staging.camera.size[::-1], 4), np.uint8)
         for piece in self._renderer.pieces(staging):
             piece.read_into(pixels[piece.rect.y :])
-            self._idle.wait(0.1)
             if turn != self.lane.turn:
                 break
         return pixels

@@ -47,6 +47,15 @@ def _next_section(desk: Desk) -> None:
     desk.session.change({"drafting.section": ("y", "z", None)[cut.axis] if cut else "x"})
 
 
+def _explode(desk: Desk) -> None:
+    desk.viewer.explode(0 if desk.session.settings.assembly.explode else 1, glide=True)
+
+
+def _of_model(action: Callable[[Desk], None], desk: Desk) -> None:
+    """A model that is still being read would undo it on arriving."""
+    desk.viewer.when_loaded(partial(action, desk))
+
+
 def _zoom(factor: float, desk: Desk) -> None:
     desk.viewer.steer(steering.zoom, factor, *(side / 2 for side in desk.session.settings.image.size))
 
@@ -92,18 +101,10 @@ HELP = {
         ),
         Binding("O", "outlines", {"o": _next_outline}),
         Binding("Right-drag", "move the light", {}),
-        Binding("X", "section: x, y, z, none", {"x": _next_section}),
+        Binding("X", "section: x, y, z, none", {"x": partial(_of_model, _next_section)}),
     ),
     "Parts": (
-        Binding(
-            "E",
-            "explode, assemble",
-            {
-                "e": lambda desk: desk.viewer.explode(
-                    0 if desk.session.settings.assembly.explode else 1, glide=True
-                )
-            },
-        ),
+        Binding("E", "explode, assemble", {"e": partial(_of_model, _explode)}),
         Binding("Click", "name a part", {}),
         Binding(
             "Delete",

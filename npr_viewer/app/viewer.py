@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -90,14 +91,14 @@ class Viewer:
         """For a key that is pressed while its model is on the way."""
         self.request()
         if self.loader.busy:
-            self._after_loading.append(action)
+            self._after_loading.append(partial(self.when_loaded, action))
         else:
             action()
 
     def when_done(self, action: Callable[[], object]) -> None:
         """After the actions that are waiting, if there are any."""
         if self._after_loading:
-            self._after_loading.append(action)
+            self._after_loading.append(partial(self.when_done, action))
         else:
             action()
 
@@ -248,8 +249,9 @@ class Viewer:
             self.failure = error
 
     def _go_on(self) -> None:
-        while self._after_loading:
-            self._after_loading.pop(0)()
+        waiting, self._after_loading = self._after_loading, []
+        for action in waiting:  # one may start more loading, for which the next must wait
+            action()
 
     def _plan_key(self, settings: Settings) -> object:
         plan = settings.assembly.plan

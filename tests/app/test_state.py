@@ -101,3 +101,5 @@ def test_drafts_get_cheaper_while_frames_are_slow_and_better_when_they_are_quick
     for _ in range(20):
         pace.took(0.001)
     assert RESOLUTIONS[pace.level] == 1
+    pace.took(3)
+    assert RESOLUTIONS[pace.level] < 1

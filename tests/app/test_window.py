@@ -1,9 +1,13 @@
 """The window's keys and mouse, and what it shows."""
 
+import ctypes
+import gc
 import shlex
 import subprocess
+import weakref
 from pathlib import Path
 
+import glfw
 import numpy as np
 import pytest
 from PIL import Image
@@ -141,6 +145,40 @@ def test_a_click_names_a_part_to_hide_ghost_or_isolate(window):
     assert (len(user.settings.model.hide), user.settings.model.ghost) == (len(parts) - 1, (base,))
     user.do("key a mousemove 5 5 click 1")
     assert (user.settings.model.hide, user.settings.model.ghost, user.viewer.selected) == ((), (), None)
+
+
+def test_keys_that_are_pressed_while_a_model_is_read_apply_to_it(window):
+    user = window(aa="off")
+    user.do("key Right e x F12")
+    assert (user.settings.assembly.explode, user.settings.drafting.section.axis) == (1, 0)
+    wanted = make_picture(user.viewer.loaded.scene, user.settings).pixels
+    assert np.array_equal(Image.open("assembly-toon.png"), wanted)
+
+
+def test_scenes_and_opengl_objects_do_not_pile_up(window, monkeypatch):
+    monkeypatch.setattr("npr_viewer.app.drafts.Pace.took", lambda *_: None)  # so each tour draws the same
+    user, scenes = window("house", aa="fast", size="200x160"), weakref.WeakSet()
+
+    def alive(kind):
+        ask = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_uint)(glfw.get_proc_address(f"glIs{kind}"))
+        return sum(map(ask, range(1, 2000)))
+
+    def tour(turn):
+        for step, (model, style) in enumerate([("bracket", "technical"), ("house", "toon")]):
+            user.viewer.open([Path(model)])
+            user.do("sleep 0")
+            user.viewer.session.pick_style(style)
+            user.viewer.session.change({"toon.rim": 0.1 + turn / 10})
+            user.app.screen.show((540 + 8 * step + turn, 160))
+            user.do("sleep 0")
+            user.picture()
+            scenes.add(user.viewer.loaded.scene)
+        gc.collect()
+        user.app.screen.context.gc()
+        return [len(scenes), *map(alive, ("Texture", "Buffer", "Framebuffer", "VertexArray", "Program"))]
+
+    counts = np.array([tour(turn) for turn in range(4)])
+    assert counts.all() and (counts[3] <= counts[:2].max(axis=0)).all()
 
 
 def test_a_model_of_one_part_says_that_it_cannot_explode(window):
