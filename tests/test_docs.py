@@ -6,9 +6,13 @@ import shlex
 from pathlib import Path
 
 import pytest
+import trimesh
+from batch.setting import files, private_record, pyramid  # noqa: F401
+from PIL import Image
 
+import npr_viewer as npr
 from npr_viewer.cli.parser import parse
-from npr_viewer.library import bundled
+from npr_viewer.cli.usage import EXAMPLES
 from npr_viewer.settings.styles import resolve
 
 ROOT = Path(__file__).parent.parent
@@ -24,28 +28,61 @@ def blocks(language):
     ]
 
 
-@pytest.mark.parametrize("block", blocks("sh"))
-def test_commands(block, command, tmp_path):
-    """Each is checked as written. It is then run, small and short, unless it opens a window."""
-    for line in block.replace("\\\n", " ").splitlines():
+def other_commands():
+    """Those in running text, in tables, in blocks of other kinds and in the help; but not their synopses."""
+    text = "\n".join(page.read_text("utf-8") for page in PAGES)
+    text = re.sub(r"```sh\n.*?```", "", text, flags=re.DOTALL)
+    lines = re.findall(r"(?:`|\$\()(npr-viewer(?: [^`|\\)\n]*)?)", text)
+    for block in re.findall(r"```(?:console|text)\n(.*?)```", text, re.DOTALL):
+        lines += re.findall(r"^(?:\$ )?(npr-viewer.*)", block, re.MULTILINE)
+    run_already = {line for block in blocks("sh") for line in block.values[0].splitlines()}
+    lines = {line.strip() for line in lines + EXAMPLES.splitlines()} - run_already
+    return sorted(line for line in lines if not re.search(r"\[|\b(MODEL|IMAGE|OUT)\b", line))
+
+
+@pytest.fixture
+def run(command, tmp_path, monkeypatch):
+    """Checks a line as written, and runs it small and short. A window's picture is drawn without one."""
+
+    def window(models, style, changes):
+        print([npr.render(model, style, set=changes) for model in models])
+
+    def run(line):
         program, *words = shlex.split(line, comments=True) or [None]
         if program != "npr-viewer":
-            continue
-        arguments = parse(words)
-        models = getattr(arguments, "models", [])
-        if arguments.command is None or not all(
-            model in bundled() or Path(model).exists() for model in models
-        ):
-            continue
-        if arguments.command == "render":
-            resolve(
-                changes={key: value for key, value in arguments.changes.items() if key in ("size", "frames")}
-            )
-            words += ["--size", "160x120", *["--frames", "3"] * words[-1].endswith((".gif", ".mp4", ".webp"))]
-        before = set(tmp_path.rglob("*"))
+            return
+        if "--completion" not in words:
+            arguments = parse(words)
+            resolve(changes={k: v for k, v in arguments.changes.items() if k in ("size", "frames")})
+            if getattr(arguments, "scheduler", None):  # its address is a reader's; tests/batch has a cluster
+                return
+            if arguments.command is None:
+                monkeypatch.setattr("npr_viewer.app.window.open_window", window)
+            if arguments.command in (None, "render"):
+                words += ["--size", "160x120"]
+            if (getattr(arguments, "output", None) or "").endswith((".gif", ".mp4", ".webp")):
+                words += ["--frames", "3"]
+        before = files(tmp_path)
         status, out, err = command(*words)
         assert (status, err) == (0, ""), line
-        assert out or set(tmp_path.rglob("*")) - before, line
+        assert out or files(tmp_path) != before, line
+
+    return run
+
+
+@pytest.mark.parametrize("block", blocks("sh"))
+def test_commands(block, run):
+    for line in block.replace("\\\n", " ").splitlines():
+        run(line)
+
+
+@pytest.mark.parametrize("line", other_commands())
+def test_other_commands(line, run):
+    """These may name a reader's own files."""
+    pyramid("bunny.obj"), pyramid("models/a.obj"), trimesh.creation.box().export("part.stl")
+    Image.radial_gradient("L").resize((64, 48)).save("photo.jpg")
+    Path("my.glsl").write_text("vec3 shade(Surface s) { return vec3(1, 0, 0); }")
+    run(line)
 
 
 @pytest.mark.parametrize("block", blocks("python"))
