@@ -33,7 +33,7 @@ def draw_backdrop(tile: Tile) -> None:
 def _draw_cast_shadow(tile: Tile, paper: Array) -> None:
     """Flattened faces overlap, so the colour is blended with the paper's beforehand."""
     shot = tile.shot
-    light = shot.once(_cast_direction)
+    light = shot.cast_direction
     shade = premultiplied(shot.settings.shadow.color)
     projection = shot.camera.projection(*tile.rect)
     projection[2] = 0  # the ground may reach past the near and far planes
@@ -64,10 +64,6 @@ def _draw_soft_shadow(tile: Tile) -> None:
         u_darkness=shot.once(_darkness),
         u_picture=(*shot.camera.size, 0.06 * min(shot.camera.size)),
     ).draw(4)
-
-
-def _cast_direction(shot: Shot) -> Array:
-    return ground.cast_direction(shot.staging)
 
 
 def _darkness(shot: Shot) -> moderngl.Texture:

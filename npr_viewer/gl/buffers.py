@@ -1,7 +1,6 @@
 """A scene's geometry, textures and table of parts on the GPU."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import moderngl
@@ -9,6 +8,7 @@ import numpy as np
 
 from npr_viewer.gl import textures
 from npr_viewer.gl.programs import Program
+from npr_viewer.gl.runs import Run, find_runs
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.layout import Layout
@@ -21,15 +21,6 @@ LEAST_SLICE = 1000  # of one instance: a driver pays for each instance in each d
 Shape = tuple[float, float]  # the crease angle and the smoothing, which normals depend on
 
 
-@dataclass(frozen=True)
-class Run:
-    """The faces of one material."""
-
-    number: int
-    material: Material
-    first: int
-
-
 def cuts_out(material: Material) -> bool:
     """Whether alpha can leave holes in a face."""
     return material.alpha == "mask" or (material.alpha == "blend" and material.texture is not None)
@@ -39,15 +30,8 @@ class BatchBuffers:
     def __init__(self, context: moderngl.Context, batch: Batch, first_part: int, shape: Shape) -> None:
         self.context, self.batch, self.first_part = context, batch, first_part
         self.instances = batch.parts.shape[1]
-        vertices = batch.vertices(*shape)
+        vertices, self._order, self._all_starts, self.runs = find_runs(batch, batch.vertices(*shape))
         self.wound = vertices.wound
-        self._order: Array | slice = slice(None)
-        counts = [len(vertices.faces)]
-        if len(batch.materials) > 1:
-            self._order = np.argsort(batch.face_materials, kind="stable")
-            counts = np.bincount(batch.face_materials, minlength=len(batch.materials)).tolist()
-        self._all_starts = np.cumsum([0, *counts]).tolist()
-        self.runs = [Run(n, one, self._all_starts[n]) for n, one in enumerate(batch.materials) if counts[n]]
         if not self.runs:
             return
 
@@ -63,7 +47,7 @@ class BatchBuffers:
             for name, (layout, data) in columns.items()
             if data is not None
         }
-        self._faces = np.ascontiguousarray(vertices.faces[self._order])
+        self._faces = vertices.faces
         self._indices = context.buffer(reserve=self._faces.nbytes)
         self._needed: Array | None = None
         self._starts: list[int] = []  # of each material's faces in `_indices`, and their end

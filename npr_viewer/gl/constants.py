@@ -11,7 +11,7 @@ from typing import Any
 from npr_viewer.gl.sources import SETTING_UNIFORMS, setting_uniform
 from npr_viewer.scene.camera import direction
 from npr_viewer.settings.models import MODELS
-from npr_viewer.settings.tree import DEFAULTS, Settings
+from npr_viewer.settings.tree import DEFAULTS, MOST_LIGHTS, Settings
 
 _values = attrgetter(*SETTING_UNIFORMS.values())
 _DEFAULTS = {name: setting_uniform(DEFAULTS, name) for name in SETTING_UNIFORMS}
@@ -31,7 +31,8 @@ def choices(settings: Settings) -> dict[str, Any]:
 def lights(settings: Settings) -> tuple[tuple[float, ...], ...]:
     """u_lights."""
     pairs = zip(settings.light.directions, settings.light.strengths(), strict=True)
-    return tuple((*(direction(*angles) if angles else (0, 0, 0)), strength) for angles, strength in pairs)
+    rows = tuple((*(direction(*angles) if angles else (0, 0, 0)), strength) for angles, strength in pairs)
+    return rows + ((0, 0, 0, 0),) * (MOST_LIGHTS - len(rows))
 
 
 def constants(settings: Settings, perspective: bool) -> dict[str, Any]:

@@ -13,11 +13,11 @@ from npr_viewer.gl.constants import choices, constants, lights
 from npr_viewer.gl.programs import Program, Programs
 from npr_viewer.gl.sources import setting_uniform
 from npr_viewer.gl.targets import Targets
-from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.arrays import Array, bounds
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Z_UP, Camera, extent
 from npr_viewer.scene.culling import Facing, find_facing
-from npr_viewer.scene.ground import shadow_kind
+from npr_viewer.scene.ground import cast_box, cast_direction, shadow_kind
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import Settings
@@ -99,6 +99,10 @@ class Shot:
     def unit(self) -> float:
         """A thousandth of the picture's shorter side, in samples."""
         return min(self.camera.size) * self.samples / 1000
+
+    @cached_property
+    def cast_direction(self) -> Array:
+        return cast_direction(self.staging)
 
     @cached_property
     def model_box(self) -> Array:
@@ -186,10 +190,15 @@ class Tile:
     def whole(self) -> Rect:
         return Rect(0, 0, *self.targets.size)
 
-    @property
+    @cached_property
     def marked_rect(self) -> Rect:
         """The samples that the model and its cast shadow can touch."""
-        return self.whole if shadow_kind(self.shot.staging) == "cast" else self.model_rect
+        shot, box = self.shot, self.shot.model_box
+        if shadow_kind(shot.staging) == "cast" and not shot.layout.is_sampled:
+            box = bounds(
+                np.vstack([box, cast_box(shot.staging, shot.cast_direction) + np.array([[-2], [3]])])
+            )
+        return within(box - self.rect[:2], shot.samples, self.targets.size)
 
     @cached_property
     def model_rect(self) -> Rect:
@@ -207,7 +216,7 @@ class Tile:
             "u_place_axes": (camera.axes @ Z_UP if camera.up == "z" else camera.axes).T,
             "u_tile_size": self.targets.size,
             "u_texel": (1 / self.targets.size[0], 1 / self.targets.size[1]),
-            "u_unproject": _unproject(camera, shot.samples),
+            "u_unproject": unproject(camera, shot.samples),
             "u_sphere": (0, 0, -camera.distance, camera.radius),
             "u_scale": camera.scale * shot.samples,
             "u_perspective": camera.fov is not None,
@@ -222,7 +231,7 @@ class Tile:
 Pass = Callable[[Tile], None]
 
 
-def _unproject(camera: Camera, samples: int) -> tuple[float, ...]:
+def unproject(camera: Camera, samples: int) -> tuple[float, ...]:
     """a, b, c, d such that a depth buffer's z is (a·z + b)/(c·z + d) samples behind the model's centre."""
     (near, far), scale = camera.depth_range, camera.scale * samples
     if camera.fov is None:

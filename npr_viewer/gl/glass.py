@@ -1,14 +1,20 @@
 """The glass pass: surfaces that are seen through, by depth peeling (Everitt 2001).
 
-Layers are taken from the nearest back, so the picture does not depend on the triangles' order.
+Layers are taken from the nearest back, so the picture does not depend on the triangles' order. Those
+that hardly show any more are drawn together, in their mean colour.
 """
+
+import math
 
 import moderngl
 
+from npr_viewer.gl.buffers import cuts_out
 from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.gl.surface import Draw, all_draws, draw_runs, is_glass, least_alpha
 
 MOST_LAYERS = 16
+FAINT = 0.04  # once less than this shows through, the order of further layers cannot be seen
+BENEATH = moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE
 
 
 def draw_glass(tile: Tile) -> None:
@@ -36,22 +42,46 @@ def _peel(tile: Tile, glass: list[Draw], ghosts: list[Draw]) -> None:
     targets.draw_into("glass").clear()
     this, previous = "odd layer", "even layer"
     targets.draw_into(depth=previous).clear(depth=0)
-    for _ in range(MOST_LAYERS):
+
+    def draw_behind(peeled: moderngl.Texture, summed: bool) -> None:
+        for draws, most in ((glass, 1), (ghosts, 0.999)):
+            draw_runs(tile, draws, PEELED=True, u_peeled=peeled, u_alpha_range=(0.001, most), u_summed=summed)
+
+    for _ in range(_layer_count(shot, glass + ghosts)):
         targets.draw_into("layer", depth=this).clear()
         with shot.samples_drawn:
-            for draws, most in ((glass, 1), (ghosts, 0.999)):
-                draw_runs(
-                    tile, draws, PEELED=True, u_peeled=targets.depth(previous), u_alpha_range=(0.001, most)
-                )
+            draw_behind(targets.depth(previous), False)
         if not shot.samples_drawn.samples:
             break
-        _blend(tile, "layer", "glass", (moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE))
+        _blend(tile, "layer", "glass", BENEATH)
         this, previous = previous, this
+    else:
+        targets.color("rest", dtype="f2")
+        targets.draw_into("rest").clear()
+        shot.context.enable(moderngl.BLEND)
+        shot.context.blend_func = moderngl.ONE, moderngl.ONE
+        draw_behind(targets.depth(previous), True)
+        _blend(tile, "rest", "glass", BENEATH, "post/mean.frag")
     _blend(tile, "glass", "surface", (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA))
 
 
-def _blend(tile: Tile, source: str, target: str, factors: tuple[int, int]) -> None:
+def _layer_count(shot: Shot, draws: list[Draw]) -> int:
+    """From the clearest of the glass. An image or vertex colours may be clear anywhere."""
+    blended = [
+        0 if cuts_out(run.material) or "in_color" in buffers.attributes else run.material.opacity
+        for buffers, run in draws
+        if run.material.alpha == "blend"
+    ]
+    shading, shown = shot.settings.shading, shot.layout.opacity[shot.layout.opacity > 0]
+    alpha = shading.opacity * (1 - shading.sheerness / 2) * shot.once(least_alpha)
+    alpha *= shown.min(initial=1) * min(blended, default=1)
+    return min(math.ceil(math.log(FAINT) / math.log(1 - min(max(alpha, 0.01), 0.99))), MOST_LAYERS)
+
+
+def _blend(
+    tile: Tile, source: str, target: str, factors: tuple[int, int], shader: str = "post/copy.frag"
+) -> None:
     tile.targets.draw_into(target).viewport = tile.model_rect
     tile.shot.context.enable(moderngl.BLEND)
     tile.shot.context.blend_func = factors
-    tile.cover("post/copy.frag", u_source=tile.targets.color(source))
+    tile.cover(shader, u_source=tile.targets.color(source))

@@ -6,7 +6,6 @@ from pyrr import matrix44
 
 from npr_viewer.gl.frame import Tile
 from npr_viewer.gl.surface import all_draws, draw_runs
-from npr_viewer.gl.targets import Targets
 from npr_viewer.scene.camera import direction
 
 SIDE = 2048
@@ -32,11 +31,11 @@ def draw_light_map(tile: Tile) -> None:
         @ turn
     )
 
-    targets = Targets(shot.context, (SIDE, SIDE))
+    targets = tile.targets
+    depth = targets.depth("light", (SIDE, SIDE))
     targets.draw_into(depth="light").clear()
     light = np.append(turn[2, :3] @ camera.axes, 0)
     draw_runs(tile, all_draws(shot), "surface/depth.frag", mask_all=True, eye=light, u_projection=to_clip.T)
-    depth = targets.depth("light")
     depth.compare_func, depth.filter = "<=", (moderngl.LINEAR, moderngl.LINEAR)
     to_unit = np.diag([0.5, 0.5, 0.5, 1])
     to_unit[:3, 3] = 0.5

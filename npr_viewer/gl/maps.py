@@ -6,6 +6,7 @@ import numpy as np
 
 from npr_viewer.gl.backdrop import draw_backdrop
 from npr_viewer.gl.edges import edge_map
+from npr_viewer.gl.frame import unproject
 from npr_viewer.gl.glass import draw_glass
 from npr_viewer.gl.renderer import Renderer
 from npr_viewer.gl.surface import draw_surfaces
@@ -42,9 +43,9 @@ def read_maps(renderer: Renderer, staging: Staging) -> Maps:
     stage_unit = 1 / staging.layout.from_file[0, 0]
     to_stage = np.diag([1 / stage_unit] * 3 + [1])
     maps = Maps(
-        np.empty((height, width), np.float32),
-        np.empty((height, width, 3), np.float32),
-        np.empty((height, width), np.int32),
+        np.full((height, width), np.inf, np.float32),
+        np.zeros((height, width, 3), np.float32),
+        np.full((height, width), -1, np.int32),
         np.empty((height, width), bool),
         np.diag([stage_unit] * 3 + [1]) @ camera.view_matrix @ staging.layout.from_file,
         np.diag([1, -1, 1, 1])
@@ -52,19 +53,19 @@ def read_maps(renderer: Renderer, staging: Staging) -> Maps:
         @ to_stage
         * (stage_unit if camera.fov else 1),
     )
-    near, far = camera.depth_range
+    a, b, c, d = unproject(camera, 1)
     for tile, (x, y, w, h), region in renderer.tiles(staging, (draw_backdrop, draw_surfaces, draw_glass)):
-        here = np.s_[y : y + h, x : x + w]
-        raw = tile.targets.framebuffer(depth="surface").read(region, 1, attachment=-1, dtype="f4")
-        z = np.frombuffer(raw, np.float32).reshape(h, w).astype(float)
-        distance = near * far / (far - z * (far - near)) if camera.fov else near + z * (far - near)
-        facts = np.frombuffer(
-            tile.targets.framebuffer("facts").read(region, 4, dtype="nu2"), np.uint16
-        ).reshape(h, w, 4)
-        maps.depth[here] = np.where(z < 1, distance * stage_unit, np.inf)
-        maps.normals[here] = unit(facts[..., :3] / np.float32(65535 / 2) - 1) * (z < 1)[..., None]
-        maps.parts[here] = np.where(
-            z < 1, tile.shot.buffers.part_of_row.take(facts[..., 3] - 1, mode="clip"), -1
-        )
-        maps.edges[here] = edge_map(tile, region).any(axis=2)
+        z, facts = np.empty((h, w), np.float32), np.empty((h, w, 4), np.uint16)
+        tile.targets.framebuffer(depth="surface").read_into(z, region, 1, attachment=-1, dtype="f4")
+        tile.targets.framebuffer("facts").read_into(facts, region, 4, dtype="nu2")
+        covered = np.flatnonzero(z < 1)
+        z, facts = z.take(covered).astype(float), facts.reshape(-1, 4).take(covered, axis=0)
+        here = covered + covered // w * (width - w) + y * width + x
+        behind = (a * z + b) / (c * z + d) / camera.scale
+        maps.depth.put(here, (camera.distance + behind) * stage_unit)
+        maps.parts.put(here, tile.shot.buffers.part_of_row.take(facts[:, 3] - 1, mode="clip"))
+        normals = unit((facts.T[:3].astype(np.float32, "C") - 65535 / 2).T)
+        for axis in range(3):
+            maps.normals.put(3 * here + axis, normals[:, axis])
+        maps.edges[y : y + h, x : x + w] = edge_map(tile, region).view(np.uint16)[..., 0]
     return maps

@@ -1,5 +1,7 @@
 """Textures that are generated: paper, and blue noise for dots. Both tile, and both are seeded."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from npr_viewer.scene.arrays import Array
@@ -8,21 +10,34 @@ SHEET_SIDE = 512
 RANK_SIDE = 64
 
 
-def sheet(seed: int) -> Array:
-    """uint8 (side, side, 4), as `sheet()` in post/sheet.glsl reads it."""
+def sheet(seed: int, step: float) -> Array:
+    """uint8 (side, side, 4) for post/sheet.glsl, smoothed to be read at every `step` texels.
+
+    That stands in for mipmaps, which cost a software driver a tenth of a second.
+    """
+    spread = _channels(seed)
+    if step > 1:
+        offsets = np.abs(np.arange(SHEET_SIDE)[:, None] - np.arange(SHEET_SIDE), dtype=np.float32)
+        box = np.clip(step / 2 + 0.5 - np.minimum(offsets, SHEET_SIDE - offsets), 0, 1)
+        spread = box @ spread @ box / box[0].sum() ** 2
+    return np.clip(spread * (255 / 6) + 128, 0, 255).astype(np.uint8).transpose(1, 2, 0).copy()
+
+
+@lru_cache(1)
+def _channels(seed: int) -> Array:
+    """(4, side, side), each with a deviation of 1."""
     random, shape = np.random.default_rng(seed), (SHEET_SIDE, SHEET_SIDE)
-    frequency = np.hypot(np.fft.fftfreq(SHEET_SIDE)[:, None], np.fft.rfftfreq(SHEET_SIDE))
+    frequency = np.hypot(np.fft.fftfreq(SHEET_SIDE)[:, None], np.fft.rfftfreq(SHEET_SIDE)).astype(np.float32)
     white = np.fft.rfft2(random.standard_normal(shape, np.float32))
 
     def band(longest: float, shortest: float) -> Array:
         """Noise with features between two sizes, in texels."""
         gain = np.exp(-((frequency * shortest) ** 2)) - np.exp(-((frequency * longest) ** 2))
-        return np.fft.irfft2(white * gain.astype(np.float32), shape)
+        return np.fft.irfft2(white * gain, shape)
 
     bumps = band(22, 6)
     channels = [band(9, 2.2), np.roll(bumps, (1, 1), (0, 1)) - bumps, _fibres(random), band(160, 25).T]
-    spread = np.stack([(channel - channel.mean()) / channel.std() for channel in channels], axis=-1)
-    return np.clip(spread * 255 / 6 + 128, 0, 255).astype(np.uint8)
+    return np.array([(channel - channel.mean()) / channel.std() for channel in channels], np.float32)
 
 
 def _fibres(random: "np.random.Generator", count: int = 700, length: int = 70) -> Array:

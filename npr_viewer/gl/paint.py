@@ -1,6 +1,6 @@
 """The wash pass and the paper pass, each over the whole of the colour "picture"."""
 
-import moderngl
+from typing import Any
 
 from npr_viewer.gl import noise
 from npr_viewer.gl.frame import Shot, Tile
@@ -26,13 +26,16 @@ def draw_wash(tile: Tile) -> None:
             "post/blur.frag", {"TAPS": 7}, u_source=source, u_deviation=spread, u_shrink=(shrink, shrink)
         )
         source = targets.color(name)
-    tile.repaint("post/wash.frag", u_blurred=source, u_sheet=_sheet(shot))
+    tile.repaint("post/wash.frag", u_blurred=source, **_sheet(shot, "wash", 1244))
 
 
 def draw_paper(tile: Tile) -> None:
     if tile.shot.settings.paper.shows:
-        tile.repaint("post/paper.frag", u_sheet=_sheet(tile.shot))
+        tile.repaint("post/paper.frag", **_sheet(tile.shot, "paper", 560))
 
 
-def _sheet(shot: Shot) -> moderngl.Texture:
-    return shot.programs.generated(noise.sheet, shot.settings.paper.seed)
+def _sheet(shot: Shot, name: str, side: float) -> dict[str, Any]:
+    """The uniforms of post/sheet.glsl, for paper that repeats every `side` thousandths."""
+    step = round(noise.SHEET_SIDE / (side * shot.unit), 1)
+    sheet = shot.programs.generated(name, noise.sheet, shot.settings.paper.seed, max(step, 1))
+    return {"u_sheet": sheet, "u_sheet_side": side * shot.unit}

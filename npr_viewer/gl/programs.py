@@ -79,7 +79,7 @@ class Programs:
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
         self._compiled: dict[object, tuple[UserCode | None, Program]] = {}
-        self._generated: dict[object, tuple[int, moderngl.Texture]] = {}
+        self._generated: dict[str, tuple[object, moderngl.Texture]] = {}
 
     def get(
         self, *files: str, user: UserCode | None = None, constants: Mapping[str, Any] = {}, **defines: int
@@ -90,15 +90,14 @@ class Programs:
             self._compiled[key] = user, Program(self._context, files, defines, named, user)
         return self._compiled[key][1]
 
-    def generated(self, make: Callable[[int], Array], seed: int) -> moderngl.Texture:
-        """A texture that tiles, kept until its seed changes."""
-        if make not in self._generated or self._generated[make][0] != seed:
-            pixels = make(seed)
+    def generated(self, name: str, make: Callable[..., Array], *arguments: float) -> moderngl.Texture:
+        """A texture that tiles, kept until its arguments change."""
+        if name not in self._generated or self._generated[name][0] != arguments:
+            pixels = make(*arguments)
             height, width, components = pixels.shape
             texture = self._context.texture((width, height), components, pixels, dtype=f"f{pixels.itemsize}")
-            texture.build_mipmaps()
-            self._generated[make] = seed, texture
-        return self._generated[make][1]
+            self._generated[name] = arguments, texture
+        return self._generated[name][1]
 
 
 def _floats(values: Array, count: int) -> bytes:

@@ -6,9 +6,10 @@ from typing import Any
 import moderngl
 
 from npr_viewer.gl import custom, textures
-from npr_viewer.gl.buffers import BatchBuffers, Run
+from npr_viewer.gl.buffers import BatchBuffers
 from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.gl.look import read_look
+from npr_viewer.gl.runs import Run
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.culling import can_cull, seen_winding
@@ -60,13 +61,11 @@ def draw_runs(
     defines = look.defines | {name: value for name, value in extra.items() if name.isupper()}
     uniforms = look.uniforms | extra
     code = look.user_code if shader == SHADED else ""
-    whole = (
-        not shot.software or shot.switchable or look.reads_planes
-    )  # gl_PrimitiveID counts only the faces of one draw
+    # gl_PrimitiveID counts only the faces of one draw.
+    whole = not shot.software or shot.switchable or look.reads_planes
     for buffers, run in draws:
         material, has = run.material, buffers.attributes
         texture = material.texture if "in_uv" in has else None
-        colored = material.color is not None or texture is not None or "in_color" in has
         program = shot.program(
             "surface/surface.vert",
             shader,
@@ -77,7 +76,7 @@ def draw_runs(
             COLORED="in_color" in has,
             TEXTURED=texture is not None,
             MASKED=material.alpha == "mask" or (mask_all and material.alpha == "blend"),
-            OWN_COLOR=colored and not shot.staging.recolors,
+            OWN_COLOR=run.colored and not shot.staging.recolors,
             **defines,
         )
         values = {

@@ -26,9 +26,9 @@ class Targets:
             self._colors[name].repeat_x = self._colors[name].repeat_y = False
         return self._colors[name]
 
-    def depth(self, name: str) -> moderngl.Texture:
+    def depth(self, name: str, size: tuple[int, int] | None = None) -> moderngl.Texture:
         if name not in self._depths:
-            self._depths[name] = self.context.depth_texture(self.size)
+            self._depths[name] = self.context.depth_texture(size or self.size)
             self._depths[name].compare_func = ""
             self._depths[name].repeat_x = self._depths[name].repeat_y = False
             self._depths[name].filter = moderngl.NEAREST, moderngl.NEAREST

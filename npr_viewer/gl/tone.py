@@ -56,7 +56,7 @@ def traced_marks(tile: Tile, region: Rect) -> Strokes:
 def _dots(tile: Tile, region: Rect) -> tuple[Array, Array]:
     """Their middles in the picture, and their shares of the full area."""
     shot = tile.shot
-    ranks = shot.programs.generated(noise.ranks, shot.settings.paper.seed)
+    ranks = shot.programs.generated("ranks", noise.ranks, shot.settings.paper.seed)
     width = shot.settings.tone.pixels(shot.camera.size) * shot.samples
     found = tile.measure("post/dots.frag", region, 4, u_ranks=ranks, u_width=width, u_reach=DOT_REACH)
     rows, columns = np.nonzero(found[..., 2])

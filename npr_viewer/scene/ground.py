@@ -47,15 +47,17 @@ def cast_direction(staging: Staging) -> Array:
     camera, settings, up = staging.camera, staging.settings, _up_axis(staging.camera)
     shot = replace(settings.camera, zoom=1, target=None, view=camera.view)
     whole = frame(staging.layout, replace(settings, camera=shot), camera.up)
-    points = staging.layout.points[:, :: staging.layout.points.shape[1] // 5000 + 1].T
-    points, inset = np.c_[points, np.ones(len(points))], settings.camera.margin * min(whole.size) / 3
+    points = staging.layout.points[:, :: staging.layout.points.shape[1] // 5000 + 1]
+    inset, points = (
+        settings.camera.margin * min(whole.size) / 3,
+        np.vstack([points, np.ones(points.shape[1])]),
+    )
 
     def farthest(safe: Array, wanted: Array) -> Array:
         near, far = 0.0, 2.0
-        for _ in range(10):
+        while near < 1 and far - near > 0.002:
             share = min((near + far) / 2, 1)
-            shadow = points @ flattening(staging, safe + share * (wanted - safe))[:3].T
-            low, high = bounds(whole.project(shadow))[:, :2]
+            low, high = _shadow_box(whole, flattening(staging, safe + share * (wanted - safe)), points)
             fits = low.min() > inset and (whole.size - high).min() > inset
             near, far = (share, far) if fits else (near, share)
         return safe + near * (wanted - safe)
@@ -64,6 +66,20 @@ def cast_direction(staging: Staging) -> Array:
     light /= max(light[up], 0.3)
     light[up] = 1
     return farthest(farthest(camera.axes[2] / camera.axes[2, up], np.eye(3)[up]), light)
+
+
+def cast_box(staging: Staging, toward_light: Array) -> Array:
+    """(2, 2): the corners of a rectangle of the picture that holds the cast shadow."""
+    corners = np.stack(np.meshgrid(*staging.layout.box.T, [1])).reshape(4, -1)
+    return _shadow_box(staging.camera, flattening(staging, toward_light), corners)
+
+
+def _shadow_box(camera: Camera, drop: Array, points: Array) -> Array:
+    """Of homogeneous points (4, n). It has no end if they fall behind the eye."""
+    clip = camera.projection(0, 0, *camera.size) @ camera.view_matrix @ drop @ points
+    if clip[3].min() <= 0:
+        return np.array([[-np.inf] * 2, [np.inf] * 2])
+    return (bounds((clip[:2] / clip[3]).T) + 1) / 2 * camera.size
 
 
 def flattening(staging: Staging, toward_light: Array) -> Array:

@@ -22,6 +22,16 @@ vec3 to_tile(vec3 point) {
     return (clip.xyz / clip.w * 0.5 + 0.5) * vec3(u_tile_size, 1.0);
 }
 
+// From the tile's samples to the picture's.
+vec2 in_picture(vec2 at) {
+    return at + u_placement.xy * u_placement.z;
+}
+
+// The same, in thousandths of the picture's shorter side.
+vec2 on_page(vec2 at) {
+    return in_picture(at) / u_unit;
+}
+
 vec4 tile_to_clip(vec2 at) {
     return vec4(at / u_tile_size * 2.0 - 1.0, 0.0, 1.0);
 }

@@ -7,10 +7,6 @@
 uniform sampler2D u_depth;
 uniform int u_repeat;
 
-vec2 on_page(vec2 at) {
-    return (at + u_placement.xy * u_placement.z) / u_unit;
-}
-
 // How far this repeat of the line is from the true one.
 vec2 stray(vec2 at, float line_width) {
     vec2 page = on_page(at) / 110.0;

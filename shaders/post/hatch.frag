@@ -18,11 +18,10 @@ vec2 nearest_stroke(Spot spot, int layer) {
 
     // Strokes of level k are 2^k apart. Find the nearest that may show, and its highest level.
     float level = ceil(wanted - 0.6), number = round(across * exp2(-level)), offset = across - number * exp2(level);
-    for (int i = 0; i < 10; ++i) {
-        bool even = fract(number / 2.0) == 0.0;
-        number /= even ? 2.0 : 1.0;
-        level += float(even);
-    }
+    int bits = int(mod(number, 1024.0)) | 1024;
+    float power = float(bits & -bits); // the highest power of two that divides it
+    number /= power;
+    level += float((floatBitsToInt(power) >> 23) - 127);
     float luck = fract(mod(number, 1024.0) * 0.618034 + level * 0.414214), other_luck = fract(luck * 37.0);
     float share = smoothstep(-0.12, 0.12, level - wanted + 0.9 * (luck - 0.5));
     share *= smoothstep(0.0, 0.07, amount - 0.25 * other_luck);

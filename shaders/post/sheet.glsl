@@ -4,15 +4,11 @@
 
 uniform sampler2D u_color;
 uniform sampler2D u_sheet; // x: height; y: its slope toward the light; z: fibres; w: cloudiness
+uniform float u_sheet_side; // in samples
 
-// In thousandths of the picture's shorter side.
-vec2 on_page() {
-    return (gl_FragCoord.xy + u_placement.xy * u_placement.z) / u_unit;
-}
-
-// Each channel is about ±1.
-vec4 sheet(vec2 at) {
-    return texture(u_sheet, at / 560.0) * 6.0 - 3.0;
+// At this sample. Each channel is about ±1.
+vec4 sheet() {
+    return texture(u_sheet, in_picture(gl_FragCoord.xy) / u_sheet_side) * 6.0 - 3.0;
 }
 
 // The share of the paper's light that a premultiplied colour lets through.

@@ -8,8 +8,8 @@ uniform sampler2D u_places;
 out vec4 o_color;
 
 void main() {
-    vec2 page = on_page();
-    vec4 paper = sheet(page * 0.45);
+    vec2 page = on_page(gl_FragCoord.xy);
+    vec4 paper = sheet();
     vec2 drift = vec2(noise(page / 38.0, 1), noise(page / 38.0, 2)) * 2.0 - 1.0 + 0.2 * paper.xy;
     vec2 at = gl_FragCoord.xy + drift * u_wash_wobble * u_unit;
     vec4 sharp = texture(u_color, at / u_tile_size);
@@ -21,7 +21,7 @@ void main() {
     float fine = noise(place * 23.0), middling = noise(place * 8.0 + fine * 0.5);
     float cloud = noise(place * 3.1 + middling * 0.55 + fine * 0.12);
     float bloom = smoothstep(0.56, 0.575, cloud + 0.008 * paper.x); // a run-back: pale inside, with a dark rim
-    float uneven = 1.5 * (0.5 - cloud) + 0.7 * (middling - 0.5) + 0.25 * (fine - 0.5) + bloom * (0.3 * smoothstep(0.64, 0.57, cloud) - 0.25);
+    float uneven = 1.5 * (0.5 - cloud) + 0.7 * (middling - 0.5) + 0.25 * (fine - 0.5) + bloom * (0.05 - 0.3 * smoothstep(0.57, 0.64, cloud));
 
     float wet = smoothstep(0.0, 0.35, u_wash_bleed * 1.35 - noise(page / 130.0, 3));
     vec4 color = mix(sharp, soft, wet);

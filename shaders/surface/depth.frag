@@ -2,5 +2,5 @@
 #include "surface/material.glsl"
 
 void main() {
-    material();
+    cut_out(material().a);
 }

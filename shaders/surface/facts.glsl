@@ -9,7 +9,7 @@ layout(location = 2) out vec4 o_places;
 #endif
 
 vec3 place_on_page() {
-    return vec3(gl_FragCoord.xy + u_placement.xy * u_placement.z, 0.0) * vec3(1.0, -1.0, 0.0) / u_scale;
+    return vec3(in_picture(gl_FragCoord.xy), 0.0) * vec3(1.0, -1.0, 0.0) / u_scale;
 }
 
 // `part` is a row in the table of parts. `place` stays with the surface as the view or the part moves.

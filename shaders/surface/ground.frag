@@ -7,7 +7,7 @@ in vec2 v_uv;
 out vec4 o_color;
 
 void main() {
-    vec2 at = gl_FragCoord.xy / u_placement.z + u_placement.xy;
+    vec2 at = in_picture(gl_FragCoord.xy) / u_placement.z;
     vec2 fade = smoothstep(0.1, 1.0, min(at, u_picture.xy - at) / u_picture.z);
     o_color = premultiplied(u_shadow_color) * texture(u_darkness, v_uv).r * fade.x * fade.y;
 }

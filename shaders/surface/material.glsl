@@ -12,7 +12,7 @@ in vec2 v_uv;
 in vec4 v_color;
 #endif
 
-// Straight alpha. Discards what an alpha mask cuts away.
+// Straight alpha.
 vec4 material() {
     vec4 color = u_material;
 #ifdef TEXTURED
@@ -22,12 +22,16 @@ vec4 material() {
 #ifdef COLORED
     color *= v_color;
 #endif
-#ifdef MASKED
-    if (color.a < u_cutoff) discard;
-#endif
 #ifdef OWN_COLOR
     return color;
 #else
     return vec4(v_part_color.rgb, color.a); // the palette's
+#endif
+}
+
+// Discards what an alpha mask cuts away. Call it last: after it, derivatives are undefined.
+void cut_out(float alpha) {
+#ifdef MASKED
+    if (alpha < u_cutoff) discard;
 #endif
 }

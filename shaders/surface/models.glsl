@@ -73,7 +73,7 @@ vec3 shade_toon(Surface s) {
         vec3 l = toward_light(i, s.v);
         float NoL = min(dot(s.n, l), shadow_limit(s, i));
         tone += intensity(i) * toon_tone(NoL);
-        float highlight = u_toon_highlight * soft_step(1.0 - u_toon_highlight_size, dot(s.n, normalize(l + s.v)));
+        float highlight = u_toon_highlight * soft_step(1.0 - u_toon_highlight_size, dot(s.n, normalize(l + s.v + 1e-9)));
         float rim = u_toon_rim * (1.0 - soft_step(u_toon_rim_size, dot(s.n, s.v))) * soft_step(0.0, NoL);
         white = max(white, max(highlight, rim));
     }

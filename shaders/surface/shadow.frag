@@ -6,7 +6,7 @@ uniform vec4 u_shade;
 layout(location = 0) out vec4 o_color;
 
 void main() {
-    material();
+    cut_out(material().a);
     o_color = u_shade;
     // The light turns with the eye, so this shadow's marks belong to the page and not to the ground.
     record(vec3(0.0, 0.0, 1.0), 0, place_on_page(), 1.8 * u_shadow_color.a);

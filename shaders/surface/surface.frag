@@ -11,6 +11,7 @@ uniform bool u_blended;     // whether the material's alpha counts
 #ifdef PEELED
 uniform sampler2D u_depth;  // of the opaque surfaces
 uniform sampler2D u_peeled; // the depth of the layer before this one
+uniform bool u_summed;      // whether all further layers are added up, for post/mean.frag
 #endif
 
 in vec3 v_position;
@@ -81,15 +82,16 @@ void main() {
 #endif
     record(s.n, v_part, v_place, darkness(s));
 #ifdef PEELED
-    ivec2 at = ivec2(gl_FragCoord.xy);
+    vec2 at = gl_FragCoord.xy * u_texel;
     float alpha = u_shading_opacity * v_part_color.a * (u_blended ? color.a : 1.0);
     alpha *= 1.0 - u_shading_sheerness * sqrt(abs(dot(s.n, s.v)));
     float slack = 3e-7; // a few steps of the depth buffer
     // Where two solids touch, their faces are wound against each other. This parts them, so both show.
     float nudge = 0.03 * fwidth(gl_FragCoord.z) + 4.0 * slack, depth = gl_FragCoord.z + (gl_FrontFacing ? -nudge : nudge);
-    if (depth <= texelFetch(u_peeled, at, 0).r + slack || alpha < 0.002) discard;
-    if (gl_FragCoord.z > texelFetch(u_depth, at, 0).r + nudge) discard;
+    if (depth <= textureLod(u_peeled, at, 0.0).r + slack || alpha < 0.002) discard;
+    if (gl_FragCoord.z > textureLod(u_depth, at, 0.0).r + nudge) discard;
     gl_FragDepth = depth;
-    o_color *= alpha;
+    o_color *= u_summed ? -log(1.0 - min(alpha, 0.999)) : alpha;
 #endif
+    cut_out(color.a);
 }

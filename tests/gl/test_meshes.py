@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from core import shapes
-from core.looking import BARE, SQUARE_ON, colors, covered, differing, distance, inked, inside, look
+from core.looking import BARE, SQUARE_ON, UNLIT, colors, covered, differing, distance, inked, inside, look
 
+from npr_viewer.gl.runs import find_runs
 from npr_viewer.scene.scene import Part, Scene
 
 # The grey is n·l.
@@ -135,3 +136,13 @@ def test_hidden_fins_change_nothing_away_from_the_outline(style):
     clean, finned = (look(model, style=style, line_width=3) for model in (CLEAN, _inner_fins(*CLEAN)))
     away = distance(inked(clean), 3) > 2
     assert differing(clean[away], finned[away], by=24) <= 2
+
+
+def test_many_colours_take_few_draws_and_stay_right():
+    tints = np.random.default_rng(0).integers(256, size=(80, 3))
+    strips = [shapes.box((n, 0, 0), (n + 1, 81, 1)) for n in range(81)]
+    meshes = [shapes.mesh(strip, color=tuple(tint / 255)) for strip, tint in zip(strips, tints, strict=False)]
+    scene = shapes.scene(*meshes, strips[-1])
+    pixels = look(scene, UNLIT, BARE, SQUARE_ON, {"shading.palette": "#102030"}, size=(81, 81))
+    assert pixels[40, :, :3].tolist() == [*tints.tolist(), [16, 32, 48]]
+    assert len(find_runs(scene.batches[0], scene.batches[0].vertices(35)).runs) == 2

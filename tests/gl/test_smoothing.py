@@ -122,3 +122,17 @@ def assert_same_but_for_rounding(whole, tiled):
     wrong = np.abs(whole - tiled).max(axis=-1) > 8
     assert wrong.mean() < 0.001
     assert max(wrong.sum(axis=0).max(), wrong.sum(axis=1).max()) <= 6
+
+
+@pytest.mark.parametrize(("count", "opacity"), [(12, 0.5), (16, 0.1), (24, 0.3)])
+def test_a_deep_stack_of_glass_is_as_if_laid_pane_by_pane(count, opacity):
+    tints = np.random.default_rng(0).random((count, 3))
+    panes = [
+        shapes.mesh(shapes.sheet(z / 9), color=tuple(tint), opacity=opacity, alpha="blend")
+        for z, tint in enumerate(tints)
+    ]
+    expected = np.ones(3)
+    for tint in tints:
+        expected = opacity * tint + (1 - opacity) * expected
+    pixels = look(shapes.scene(*panes), UNLIT, BARE, SQUARE_ON, background="white")
+    assert np.abs(pixels[..., :3] - 255 * expected).max() <= 4
