@@ -8,8 +8,9 @@ from npr_viewer.export.picture import Picture
 from npr_viewer.gl import context
 from npr_viewer.library import prepare
 from npr_viewer.output import make_drawing, make_picture
-from npr_viewer.settings.changes import flatten
+from npr_viewer.settings.changes import flatten, warn_of_idle_plan
 from npr_viewer.settings.styles import DEFAULT_STYLE, Style, resolve
+from npr_viewer.settings.tree import Settings
 from npr_viewer.stage import stage
 
 if TYPE_CHECKING:
@@ -25,14 +26,14 @@ def render(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **o
     `options` are the command's, such as `size=(1920, 1080)`, `view="iso"` or `line_width=3`.
     `set` holds any other setting: `set={"toon.bands": 3}`.
     """
-    settings = resolve(style, _changes(set, options))
+    settings = _settings(style, _changes(set, options))
     context.start()
     return make_picture(prepare(model, settings), settings)
 
 
 def draw(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> "Drawing":
     """Draw a model as paths, for SVG and PDF. The arguments are those of `render`."""
-    settings = resolve(style, _changes(set, options))
+    settings = _settings(style, _changes(set, options))
     return make_drawing(prepare(model, settings), settings)
 
 
@@ -61,6 +62,12 @@ def show(model: Any = "teapot", style: Style = DEFAULT_STYLE, *, set: Changes = 
     from npr_viewer.app.window import open_window
 
     open_window([model], style, _changes(set, options))
+
+
+def _settings(style: Style, changes: Mapping[str, Any]) -> Settings:
+    settings = resolve(style, changes)
+    warn_of_idle_plan(changes, settings)
+    return settings
 
 
 def _changes(others: Changes, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Changing settings by dotted key, with a message for each mistake."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -55,6 +56,16 @@ def checked(settings: Settings) -> Settings:
             f"light.intensities needs one value for each light ({len(settings.light.directions)})"
         )
     return settings
+
+
+def warn_of_idle_plan(changes: Mapping[str, Any], settings: Settings) -> None:
+    """For a picture or a drawing. The window and the manual have other uses for a plan."""
+    if (
+        settings.assembly.plan
+        and not settings.assembly.explode
+        and {"plan", "assembly.plan"} & changes.keys()
+    ):
+        warnings.warn("--plan orders the exploded view, so add --explode 1 to see it", stacklevel=4)
 
 
 def differences(settings: Settings, base: Settings) -> dict[str, Any]:

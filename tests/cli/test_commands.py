@@ -52,6 +52,13 @@ def test_the_manual_names_every_option():
     assert [option for option in OPTIONS if f"`{flag(option)}" not in text] == []
 
 
+def test_a_plan_without_an_explosion_is_not_passed_over_in_silence(command):
+    status, _, errors = command("render", "house", *SMALL, "--plan", "plan.json", "-o", "a.png")
+    assert status == 0 and "add --explode 1" in errors
+    with pytest.warns(UserWarning, match="--explode 1"):
+        npr.render("house", size=(8, 8), plan="plan.json")
+
+
 def test_styles(command):
     listed = json.loads(command("styles", "--json")[1])
     assert [style["name"] for style in listed] == list(style_names()) and all(s["about"] for s in listed)
