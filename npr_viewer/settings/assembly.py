@@ -1,10 +1,11 @@
 """The exploded view."""
 
+from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import File, Number, Switch, Unless
-from npr_viewer.settings.schema import section, setting
+from npr_viewer.settings.schema import setting
 
 
-@section
+@frozen_value
 class Assembly:
     """The exploded view and the manual."""
 

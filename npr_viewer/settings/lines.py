@@ -1,10 +1,11 @@
 """The pens of the `lines` outline, and of vector output."""
 
+from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import RGBA, Choice, Color, Number, Numbers, Unless
-from npr_viewer.settings.schema import section, setting
+from npr_viewer.settings.schema import setting
 
 
-@section
+@frozen_value
 class Pen:
     """How one class of line is drawn."""
 
@@ -15,7 +16,7 @@ class Pen:
     )
 
 
-@section
+@frozen_value
 class Lines:
     """The classes of line that `--outline lines` and vector output draw."""
 

@@ -1,10 +1,11 @@
 """Animations."""
 
+from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import Integer, Number, Unless
-from npr_viewer.settings.schema import section, setting
+from npr_viewer.settings.schema import setting
 
 
-@section
+@frozen_value
 class Motion:
     """A turntable, or an assembly that comes apart and together."""
 

@@ -5,6 +5,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from npr_viewer.frozen import frozen_value
 from npr_viewer.settings import media, models
 from npr_viewer.settings.assembly import Assembly
 from npr_viewer.settings.drafting import Drafting
@@ -24,7 +25,7 @@ from npr_viewer.settings.kinds import (
 )
 from npr_viewer.settings.lines import Lines
 from npr_viewer.settings.motion import Motion
-from npr_viewer.settings.schema import Spec, section, setting
+from npr_viewer.settings.schema import Spec, setting
 
 VIEWS = {
     "front": (0.0, 0.0),
@@ -40,7 +41,7 @@ MOST_LIGHTS = 4
 PARTS = Numbers("N,N,...", 0, 1_000_000, Integer(0, 1_000_000))
 
 
-@section
+@frozen_value
 class Image:
     """The picture's size and smoothness."""
 
@@ -48,7 +49,7 @@ class Image:
     aa: str = setting("fast", Choice("off", "fast", "best"), "anti-aliasing", "aa")
 
 
-@section
+@frozen_value
 class View:
     """Where the camera stands."""
 
@@ -65,7 +66,7 @@ class View:
     )
 
 
-@section
+@frozen_value
 class Model:
     """How the file's triangles are taken."""
 
@@ -77,7 +78,7 @@ class Model:
     crease_angle: float = setting(35, Number(0, 180), "edges that bend by more degrees than this are sharp")
 
 
-@section
+@frozen_value
 class Shading:
     """How surfaces are coloured."""
 
@@ -95,7 +96,7 @@ class Shading:
     fill: bool = setting(True, Switch(), "false leaves surfaces unpainted; they still hide lines")
 
 
-@section
+@frozen_value
 class Light:
     """The lights. They turn with the camera."""
 
@@ -116,7 +117,7 @@ class Light:
         return self.intensities or (1 / len(self.directions),) * len(self.directions)
 
 
-@section
+@frozen_value
 class Outline:
     """The line around the model."""
 
@@ -138,7 +139,7 @@ class Outline:
         return max(self.weight * min(size) / 1000, min(self.weight, 1)) if self.width is None else self.width
 
 
-@section
+@frozen_value
 class Background:
     """What is behind the model."""
 
@@ -147,7 +148,7 @@ class Background:
     grid_color: RGBA = setting("#ffffff38", Color(), "of the grid's lines")
 
 
-@section
+@frozen_value
 class Shadow:
     """The shadow on the ground."""
 
@@ -156,7 +157,7 @@ class Shadow:
     color: RGBA = setting("#1c24408c", Color(), "where it is darkest")
 
 
-@section
+@frozen_value
 class Settings:
     """A shot (the sections in SHOT) and a look (all the others). A style is a look."""
 
