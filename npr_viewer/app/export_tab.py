@@ -33,6 +33,8 @@ class ExportTab:
             if widgets.buttons(["Export…"], "Export…"):
                 name = str(unused_path(saver.stem, suffix))
                 desk.dialog.open("Export", (suffix, *SUFFIXES), partial(saver.export, size=size), name=name)
+            if saver.lane.slow and widgets.buttons(["Stop saving"]):
+                saver.stop()
         if widgets.heading("Settings"):
             pressed = widgets.buttons(["Save…", "Load…"])
             if pressed == "Save…":

@@ -1,13 +1,14 @@
 """What leaves the window: pictures, drawings, animations, settings and the command."""
 
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
 from npr_viewer.app.command import command
 from npr_viewer.app.lanes import Lane, Post
 from npr_viewer.app.viewer import Viewer
-from npr_viewer.batch.outputs import write
-from npr_viewer.errors import OutputError
+from npr_viewer.batch.outputs import kind_of, write
+from npr_viewer.errors import OutputError, report
 from npr_viewer.export.files import remove_partials, unused_path, whole_file
 from npr_viewer.settings.changes import changed
 from npr_viewer.settings.styles import to_toml
@@ -19,6 +20,7 @@ class Saver:
     def __init__(self, viewer: Viewer, post: Post, copy: Callable[[str], None]) -> None:
         self.viewer, self.lane, self._copy = viewer, Lane("saver", post), copy
         self._writing: Path | None = None
+        self._is_long = False  # whether that is an animation
 
     @property
     def stem(self) -> str:
@@ -36,18 +38,32 @@ class Saver:
         scene, stem = self.viewer.loaded.scene, self.stem
         settings = changed(self.viewer.usable(), {"image.size": size} if size else {})
 
+        label, turn, steps = f"Saving {path.name if path else 'a picture'}", self.lane.turn, count(1)
+
+        def step() -> None:
+            if turn != self.lane.turn:
+                raise OutputError(f"{path}: stopped")
+            if self._is_long:
+                frames = settings.motion.count(bool(settings.assembly.explode))
+                self.lane.label = f"{label}: frame {min(next(steps), frames)} of {frames}"
+
         def work() -> Path:
             target = self._writing = path or unused_path(stem, ".png")
-            write(scene, settings, target)
+            self._is_long = kind_of(target, settings) == "animation"
+            write(scene, settings, target, step)
             return target
 
-        self.lane.submit(f"Saving {path.name if path else 'a picture'}", work, self._saved)
+        self.lane.submit(label, work, self._saved)
+
+    def stop(self) -> None:
+        """An animation stops at its next frame, and a poster at its next band. They leave no file."""
+        self.lane.drop()
 
     def save_settings(self, path: Path) -> None:
         try:
             data = to_toml(self.viewer.settings).encode()
         except UnicodeEncodeError:
-            raise OutputError(f"{path}: TOML cannot hold a file's name that is not UTF-8") from None
+            raise OutputError(f"{path}: TOML cannot hold a name that is not UTF-8") from None
         with whole_file(path) as file:
             file.write(data)
         self._saved(path)
@@ -73,9 +89,11 @@ class Saver:
     def close(self, finish: bool) -> None:
         """Finish the files that were asked for, or leave nothing of them."""
         try:
+            if finish and self.lane.busy and self._is_long:
+                report(f"finishing {self._writing}; Ctrl-C gives it up")
             self.lane.close(wait=finish)
         finally:
-            if self.lane.busy and self._writing:
+            if self._writing:
                 remove_partials([str(self._writing)])
 
     def _saved(self, path: Path) -> None:

@@ -249,7 +249,8 @@ class Table(Kind):
         except (TypeError, ValueError):
             raise ValueError(f"expected {self.syntax}") from None
         return tuple(
-            (str(name).strip(), ",".join(map(_word, _items(item, "\0")))) for name, item in table.items()
+            (str(name).strip(), ",".join(map(_word, _items(item, "\0"))).strip())
+            for name, item in table.items()
         )
 
     def dump(self, value: Any) -> Any:

@@ -97,6 +97,16 @@ def test_what_cannot_be_saved_or_printed_is_told_and_the_window_stays(window, mo
     assert "not printed: Broken pipe" in user.news and not user.app.screen.closing
 
 
+def test_a_long_export_shows_its_progress_and_can_be_stopped(window):
+    user = window("house", aa="off", frames=100_000)
+    user.press("Export")
+    user.app.desk.saver.export(Path("long.webp"), (16, 16))
+    user.until(lambda: "of 100000" in user.app.desk.saver.lane.label and "Stop saving" in user.places)
+    user.press("Stop saving")
+    user.until(lambda: not list(Path().iterdir()))
+    assert not user.news
+
+
 def test_ctrl_c_leaves_nothing_of_a_file_that_is_being_saved(window, monkeypatch):
     user, gate = window("house", aa="off"), threading.Event()
     monkeypatch.setattr("npr_viewer.export.picture._filtered", lambda band: gate.wait() and band)
