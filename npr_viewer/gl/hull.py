@@ -2,12 +2,8 @@
 
 import math
 
-import numpy as np
-
-from npr_viewer.gl.buffers import cuts_out
+from npr_viewer.gl.contours import contour_rows, draw_strips
 from npr_viewer.gl.frame import Shot, Tile
-from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.contours import contours_of
 
 FULL_GAP = 4  # a contour that is this many `hull_step` in front of what is behind it gets the whole width
 
@@ -22,7 +18,7 @@ def covered_jump(shot: Shot) -> float:
 def prepare_hull(tile: Tile) -> None:
     """Find the contours while the driver is still busy with the surfaces."""
     if tile.shot.settings.outline.mode == "hull":
-        tile.shot.once(_edges)
+        tile.shot.once(contour_rows)
 
 
 def draw_hull(tile: Tile) -> None:
@@ -31,22 +27,6 @@ def draw_hull(tile: Tile) -> None:
         return
     tile.targets.draw_into(depth="ink").clear()
     tile.targets.draw_into("picture", depth="ink")
-    files = "lines/hull.vert", "lines/hull.geom", "lines/hull.frag"
-    program = shot.program(*files, FULL_GAP=FULL_GAP, MASKED=shot.buffers.has_cut_outs)
-    tile.use(program, u_width=shot.line_width, u_step=shot.staging.hull_step * shot.samples)
-    program.draw_points(shot.once(_edges), "3f 3f 2f", "in_start", "in_end", "in_part")
-
-
-def _edges(shot: Shot) -> Array:
-    """A row for each contour edge of a solid part, as hull.vert takes it."""
-    pieces = [np.empty((0, 8), np.float32)]
-    for buffers in shot.buffers.batches:
-        batch = buffers.batch
-        contours = contours_of(batch, *shot.facing(batch, shot.camera.eye))
-        piece = np.empty((len(contours.faces), 8), np.float32)
-        piece[:, 0:3] = batch.surface.points.take(contours.start, axis=0)
-        piece[:, 3:6] = batch.surface.points.take(contours.end, axis=0)
-        piece[:, 6] = shot.buffers.row_of_part.take(contours.parts)
-        piece[:, 7] = np.take(list(map(cuts_out, batch.materials)), batch.face_materials[contours.faces])
-        pieces.append(piece[shot.layout.opacity[contours.parts] == 1])
-    return np.concatenate(pieces)
+    defines = {"FULL_GAP": FULL_GAP, "MASKED": shot.buffers.has_cut_outs}
+    rows, step = shot.once(contour_rows)[0], shot.staging.hull_step * shot.samples
+    draw_strips(tile, rows, "lines/hull.frag", defines, u_width=shot.line_width, u_step=step)

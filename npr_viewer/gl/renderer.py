@@ -18,6 +18,7 @@ from npr_viewer.gl.glass import draw_glass
 from npr_viewer.gl.hull import draw_hull, prepare_hull
 from npr_viewer.gl.lightmap import draw_light_map
 from npr_viewer.gl.programs import Programs
+from npr_viewer.gl.slits import smooth_slits
 from npr_viewer.gl.strokes import draw_lines, prepare_lines
 from npr_viewer.gl.surface import draw_surfaces
 from npr_viewer.gl.targets import Targets
@@ -37,6 +38,7 @@ PASSES: tuple[Pass, ...] = (
     prepare_lines,
     prepare_hull,
     stairs.smooth_stairs,
+    smooth_slits,
     paint.draw_wash,
     draw_tone,
     draw_hull,

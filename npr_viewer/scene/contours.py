@@ -18,6 +18,7 @@ class Contours:
     end: Array
     faces: Array  # into Surface.faces
     parts: Array  # into Scene.parts
+    edges: Array  # into Surface.edges, for the first of them. The rest are borders
 
 
 def local_eyes(batch: Batch, layout: Layout, eye: Array) -> Array:
@@ -70,4 +71,4 @@ def contours_of(batch: Batch, front: Array, needed: Array | None = None) -> Cont
     faces, (start, end) = half_edges // 3, surface.ends(half_edges)
     forward = front[faces, instance]
     parts = batch.parts[batch.face_owners[faces], instance]
-    return Contours(np.where(forward, start, end), np.where(forward, end, start), faces, parts)
+    return Contours(np.where(forward, start, end), np.where(forward, end, start), faces, parts, edge)

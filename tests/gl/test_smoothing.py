@@ -136,3 +136,12 @@ def test_a_deep_stack_of_glass_is_as_if_laid_pane_by_pane(count, opacity):
         expected = opacity * tint + (1 - opacity) * expected
     pixels = look(shapes.scene(*panes), UNLIT, BARE, SQUARE_ON, background="white")
     assert np.abs(pixels[..., :3] - 255 * expected).max() <= 4
+
+
+@pytest.mark.parametrize("view", [(30, 20), (-25, -8), (40, 55)])
+def test_a_slit_narrower_than_a_pixel_is_an_even_line(view):
+    halves = shapes.box((-1, -1, 0), (1, -0.003, 1)), shapes.box((-1, 0.003, 0), (1, 1, 1))
+    shot = {"view": view, "light": (0, 0), "style": "phong", "ortho": True, "size": (200, 200)}
+    slit, whole = look(shapes.scene(*halves), **shot), look(shapes.box((-1, -1, 0)), **shot)
+    ink = np.abs(slit - whole)[:, 85:115, :3].sum(axis=(0, 2))
+    assert ink.min() > 0.6 * ink.max() > 0
