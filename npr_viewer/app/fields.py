@@ -49,7 +49,7 @@ def field(desk: Desk, key: str) -> None:
     with widgets.scope(key):
         widgets.label(title(key.rpartition(".")[2]), theme.TEXT if value == own else theme.ACCENT)
         widgets.tip(f"{about}\n{key}" + ("" if value == own else f"\nClick to go back to {kind.text(own)}"))
-        if imgui.is_item_clicked():
+        if imgui.is_item_clicked() and value != own:
             desk.change(values(desk.session.base, [key]))
         widgets.beside()
         inner = kind.kind if isinstance(kind, Unless) else kind

@@ -12,14 +12,17 @@ from npr_viewer.settings.tree import OPTIONS, SPECS, Settings
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """`settings` with other values. A key is dotted, or an option's name; a mapping stands for a section."""
+    given = set()
     for name, value in flatten(changes).items():
         if (uniform := _uniform_name(settings, name)) is not None:
             name, value = "shader.uniforms", dict(settings.shader.uniforms) | {uniform: value}
-        key = full_key(name)
+        given.add(key := full_key(name))
         try:
             settings = _replaced(settings, key, SPECS[key].kind.parse(value))
         except (ValueError, TypeError) as error:
             raise SettingsError(f"{name} cannot be {_brief(value)}: {error}") from None
+    if given & {"toon.bands", "toon.breaks", "toon.tones"} == {"toon.bands"}:  # a style's own would hide it
+        return replace(settings, toon=replace(settings.toon, breaks=None, tones=None))
     return settings
 
 

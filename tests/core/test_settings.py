@@ -57,6 +57,11 @@ def test_a_mistake_is_named_with_what_would_be_right(key, value, hint):
     assert key in line and hint in line
 
 
+@pytest.mark.parametrize("style", style_names())
+def test_a_number_of_bands_replaces_a_style_s_own_steps(style):
+    assert resolve(style, {"toon.bands": 2}).toon.steps() == ((0.5,), (0.5, 1))
+
+
 def test_a_colour_out_of_range_is_clamped():
     assert all(0 <= channel <= 1 for channel in resolve(changes={"color": "hsv(9,999%,999%)"}).shading.color)
 
