@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from npr_viewer.assembly.shape import Shape
-from npr_viewer.scene.arrays import Array, dot
+from npr_viewer.drawing import spans
+from npr_viewer.scene.arrays import CHUNK, Array, dot
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.scene import Scene
 
@@ -58,12 +59,13 @@ class Bodies:
         met, nearest = np.full(len(origins), -1), np.full(len(origins), np.inf)
         directions = np.broadcast_to(directions, origins.shape)
         squares, starts = dot(origins, origins), dot(origins, directions)
-        for part in parts:
-            centre = self.origins[part] + offsets[part]
-            ahead = directions @ centre - starts
-            aside = squares - 2 * (origins @ centre) + centre @ centre - ahead**2
-            rays = np.flatnonzero(aside <= self._reaches[part] ** 2)
-            if len(rays):
+        for some in spans.portions(np.full(len(parts), len(origins)), CHUNK):
+            centres = self.origins[parts[some]] + offsets[parts[some]]
+            ahead = centres @ directions.T - starts
+            aside = squares - 2 * (centres @ origins.T) + dot(centres, centres)[:, None] - ahead**2
+            near = aside <= self._reaches[parts[some], None] ** 2
+            for row in np.flatnonzero(near.any(axis=1)):
+                part, rays = parts[some][row], np.flatnonzero(near[row])
                 distances = self.cast(part, origins[rays] - offsets[part], directions[rays])
                 nearer = distances < nearest[rays]
                 met[rays[nearer]], nearest[rays[nearer]] = part, distances[nearer]

@@ -1,18 +1,18 @@
 """Which parts touch."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from npr_viewer.assembly.bodies import Bodies
 from npr_viewer.assembly.progress import Progress
+from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, components
 
 TOUCH, NEAR = 0.01, 0.1  # gaps, as shares of the smaller part's width
+PROBES, ASKEW = 24, np.array([0.36, 0.48, 0.8])  # the rays that tell whether points are inside a part
 MOST_PAIRS = 16_000
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Contacts:
     touching: Array  # bool (parts, parts)
     beside: Array  # bool (parts, parts): their boxes nearly meet
@@ -50,7 +50,7 @@ def find_contacts(bodies: Bodies) -> Contacts:
 
 
 def _within(bodies: Bodies, part: int, other: int, gap: float) -> bool:
-    """Whether a short needle through the part's surface, anywhere, meets the other's."""
+    """Whether a short needle through the part's surface, anywhere, meets the other's, or is inside it."""
     points, (low, high) = bodies.samples(part), bodies.shapes[other].box
     local = bodies.frame(other) @ (points - bodies.origins[other]).T
     close = np.flatnonzero(((local > low[:, None] - gap) & (local < high[:, None] + gap)).all(axis=0))
@@ -58,4 +58,9 @@ def _within(bodies: Bodies, part: int, other: int, gap: float) -> bool:
         normals = bodies.shapes[part].sample_normals[rows] @ bodies.turns[part].T
         if len(rows) and (bodies.cast(other, points[rows] - gap * normals, normals) < 2 * gap).any():
             return True
-    return False
+    # A pin that is stuck squarely into a board has no needle that meets the board's face.
+    inner = points[close[((local[:, close] > low[:, None]) & (local[:, close] < high[:, None])).all(axis=0)]]
+    if len(inner) == 0 or not bodies.shapes[other].is_closed:
+        return False
+    crossings = np.isfinite(bodies.crossings(other, inner[:PROBES], ASKEW, 8)).sum(axis=0)
+    return bool(np.count_nonzero(crossings % 2) > 1)

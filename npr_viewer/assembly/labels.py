@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from npr_viewer.assembly.bodies import bodies_of
-from npr_viewer.assembly.pick import parts_at, spots
+from npr_viewer.assembly.pick import parts_at
+from npr_viewer.assembly.sight import spots
 from npr_viewer.drawing.page import Fill, Item, Strokes
 from npr_viewer.export.fonts import text_width
 from npr_viewer.scene.arrays import Array
@@ -161,7 +162,7 @@ def _best(
 
     rows = np.flatnonzero(((centres - half > ground.area[0]) & (centres + half < ground.area[1])).all(axis=1))
     rows = rows[np.argsort(totals[rows], kind="stable")]
-    for some in (rows[:100], rows[100:]):
+    for some in np.split(rows, [20, 100, 400]):
         free = np.ones(len(some), bool)
         centre, end = centres[some, None], ends[some, None]
         if placed:
@@ -191,5 +192,7 @@ def _cross(a: Array, b: Array, c: Array, d: Array) -> Array:
 def _enters(start: Array, end: Array, centre: Array, half: Array | float) -> Array:
     """Whether segments pass through rectangles."""
     step = np.where(end == start, 1e-9, end - start)
-    near, far = (centre - half - start) / step, (centre + half - start) / step
-    return np.minimum(near, far).max(axis=-1).clip(0, None) < np.maximum(near, far).min(axis=-1).clip(None, 1)
+    (middle_x, middle_y), (reach_x, reach_y) = (np.moveaxis(v / step, -1, 0) for v in (centre - start, half))
+    reach_x, reach_y = np.abs(reach_x), np.abs(reach_y)
+    enter = np.maximum(np.maximum(middle_x - reach_x, middle_y - reach_y), 0)
+    return enter < np.minimum(np.minimum(middle_x + reach_x, middle_y + reach_y), 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from npr_viewer.assembly.kinds import Kind
 from npr_viewer.assembly.labels import shortened
-from npr_viewer.drawing.page import Fill, Item, Strokes, Text
+from npr_viewer.drawing.page import Fill, Item, Strokes, Text, rectangle
 from npr_viewer.export.fonts import text_width
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.settings.kinds import RGBA
@@ -52,8 +52,7 @@ class PartsList:
 
     def items(self, ink: RGBA, paper: RGBA) -> list[Item]:
         size, (left, top), bottom = self.text, self.box[0], self.box[1, 1]
-        (x0, y0), (x1, y1) = self.box + np.array([[-0.5], [0.5]]) * size
-        items: list[Item] = [Fill(Polylines.of([[(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]]), paper)]
+        items: list[Item] = [Fill(rectangle(*self.box + np.array([[-0.5], [0.5]]) * size), paper)]
         rows = [(str(number), kind.name, str(len(kind.parts))) for number, kind in enumerate(self.kinds, 1)]
         if self._left_out:
             rows.append(

@@ -12,8 +12,8 @@ from npr_viewer.scene.surface import Surface, weld
 
 try:
     from embreex import mesh_construction, rtcore, rtcore_scene
-except ImportError as error:
-    message = f"taking a model apart needs embreex, which has no build for Linux on ARM ({error})"
+except ImportError:
+    message = "taking a model apart needs the package embreex, which is not built for Linux or Windows on ARM"
     raise NprError(message) from None
 
 FEWEST_SAMPLES, MOST_SAMPLES = 300, 3000  # of each sort: on faces, on edges and at corners

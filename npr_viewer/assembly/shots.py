@@ -1,16 +1,16 @@
 """How each step of a manual is shown: from where, how far back the new parts are, and where arrows go."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from npr_viewer.assembly.bodies import Bodies
-from npr_viewer.assembly.pick import spots
 from npr_viewer.assembly.plan import Plan, Step, parts_of
 from npr_viewer.assembly.shape import PARALLEL
-from npr_viewer.scene.arrays import Array, bounds, unit
+from npr_viewer.assembly.sight import spots
+from npr_viewer.frozen import frozen
+from npr_viewer.scene.arrays import Array, bounds, dot, unit
 from npr_viewer.scene.camera import Camera
 
 View = tuple[float, float]
@@ -19,6 +19,7 @@ GOOD_ENOUGH = 0.62  # the share of the new parts that has to show for the view t
 GAP = 0.3  # between a new part and its seat, as a share of the radius of what is shown
 WATCHED = 16  # of a step's parts, so many are looked at
 MOST_ARROWS = 8
+NEARBY, NEARBY_EACH = 60, 3  # placed parts that a step of a large model shows, and more for each new part
 
 
 class Arrow(NamedTuple):
@@ -28,11 +29,12 @@ class Arrow(NamedTuple):
     tip: Array
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Shot:
     number: str  # 4 for the plan's fourth step, and 4.1, 4.2 for those that build a group for it
     step: Step
-    placed: list[int]
+    placed: list[int]  # those that are shown
+    partial: bool  # others are left out
     view: View
     turned: bool  # the view is not that of the step before
     offsets: Array
@@ -42,15 +44,31 @@ class Shot:
 
 def shots(bodies: Bodies, plan: Plan, home: View, up: str) -> Iterator[Shot]:
     view = home
-    for number, step, placed in _numbered(plan.steps, ""):
-        if not placed:
-            yield Shot(number, step, placed, view, False, np.zeros((len(bodies), 3)), [], np.empty((0, 2, 3)))
+    for number, step, built in _numbered(plan.steps, ""):
+        if not built:
+            yield Shot(
+                number, step, [], False, view, False, np.zeros((len(bodies), 3)), [], np.empty((0, 2, 3))
+            )
             continue
+        placed = _nearby(bodies, step, built)
         scene, before = _StepScene(bodies, plan, step, placed, up), view
         view = scene.best_view(_views(before, home))
-        distance = scene.best_distance(view)
-        arrows, trails = scene.paths(view, distance)
-        yield Shot(number, step, placed, view, view != before, scene.offsets(distance), arrows, trails)
+        distance, partial = scene.best_distance(view), len(placed) < len(built)
+        paths = scene.paths(view, distance)
+        yield Shot(number, step, placed, partial, view, view != before, scene.offsets(distance), *paths)
+
+
+def _nearby(bodies: Bodies, step: Step, built: list[int]) -> list[int]:
+    """Of very many, the first and those near the new parts. Or a manual would grow as their square."""
+    count = NEARBY + NEARBY_EACH * len(step.parts)
+    if len(built) <= 2 * count:
+        return built
+    low, high = bodies.extents(bodies.main_axes)
+    new = np.array(step.parts)[:, None]
+    apart = np.maximum(low[built] - high[new], low[new] - high[built]).clip(0)
+    gaps = dot(apart, apart).min(axis=0)
+    gaps[0] = -1
+    return np.take(built, np.sort(np.argsort(gaps, kind="stable")[:count])).tolist()
 
 
 def _numbered(steps: Sequence[Step], prefix: str) -> Iterator[tuple[str, Step, list[int]]]:

@@ -1,15 +1,18 @@
-"""How much parts hide each other from the usual three-quarter views, in coarse depth pictures."""
+"""How much parts hide each other: at a few spots, and in coarse depth pictures from the usual views."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from npr_viewer.assembly.bodies import Bodies
-from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.drawing import spans
+from npr_viewer.drawing.sight import toward_eye
+from npr_viewer.scene.arrays import CHUNK, Array, bounds, dot
 from npr_viewer.scene.camera import Camera
 from npr_viewer.settings.tree import DEFAULTS, VIEWS
 
 EYES = (DEFAULTS.camera.view, VIEWS["iso"], (42, 14))  # the last is how perspective shows the far top
+SPOTS = 60  # points of each part that are tested
 CELL = 1 / 40  # in stage units
 FREE_SHARE = 0.12  # so much of a part may be hidden at no cost
 
@@ -17,6 +20,24 @@ FREE_SHARE = 0.12  # so much of a part may be hidden at no cost
 def view_axes(view: tuple[float, float], up: str) -> Array:
     """(3, 3): right, up and toward the eye."""
     return Camera((1, 1), view, up, None, np.zeros(3), 1, np.zeros(3), 1).axes
+
+
+def spots(
+    bodies: Bodies, camera: Camera, offsets: Array, parts: Array, others: Array
+) -> tuple[Array, Array, Array]:
+    """Points spread over `parts`, each (parts, SPOTS, ...).
+
+    Their places on the stage; which of `others` the eye meets first in looking at them; and how much
+    of the picture each stands for.
+    """
+    points = np.array([np.resize(bodies.samples(part)[:SPOTS], (SPOTS, 3)) + offsets[part] for part in parts])
+    normals = np.array([np.resize(bodies.sample_normals(part)[:SPOTS], (SPOTS, 3)) for part in parts])
+    directions = -toward_eye(camera, points)
+    outside = (
+        points - (dot(points - camera.centre, directions) + 1.01 * camera.radius)[..., None] * directions
+    )
+    met = bodies.first_hits(outside.reshape(-1, 3), directions.reshape(-1, 3), offsets, others)[0]
+    return points, met.reshape(-1, SPOTS), np.abs(dot(normals, directions))
 
 
 class Silhouettes:
@@ -56,7 +77,8 @@ class Sight:
         for view, picture in enumerate(self._pictures):
             shifts = self._shifts(inner, view)
             cells = [self._silhouettes.cells(part, view) + s for part, s in zip(parts, shifts, strict=True)]
-            totals += [picture.harm(cells, shift) for shift in self._shifts(offsets, view)]
+            for some in spans.portions(np.full(len(offsets), sum(map(len, cells))), CHUNK):
+                totals[some] += picture.harms(cells, self._shifts(offsets[some], view))
         return int(totals.argmin())
 
     def _shifts(self, offsets: Array, view: int) -> Array:
@@ -74,25 +96,30 @@ class _Picture:
         self._areas, self._hidden = np.empty(0), np.empty(0)
 
     def add(self, cells: Array) -> None:
-        slots, front, lost = self._meet(cells)
+        (slots,), (front,), (_, covered, lost) = self._meet(cells, np.zeros((1, 3)))
         self._depths[slots[front]], self._owners[slots[front]] = cells[front, 2], len(self._areas)
+        self._hidden[covered] += lost
         self._areas = np.append(self._areas, len(cells))
-        self._hidden = np.append(self._hidden + lost, 1 - front.mean())
+        self._hidden = np.append(self._hidden, 1 - front.mean())
 
-    def harm(self, parts: list[Array], shift: Array) -> float:
-        _, front, lost = self._meet(np.concatenate(parts) + shift)
+    def harms(self, parts: list[Array], shifts: Array) -> Array:
+        """At each shift, the worst that one of the parts suffers plus the worst that it does."""
+        _, front, (shift, covered, lost) = self._meet(np.concatenate(parts), shifts)
         areas = [len(cells) for cells in parts]
-        hidden = 1 - np.add.reduceat(front, np.cumsum([0, *areas[:-1]]), dtype=int) / areas
-        own, theirs = _harm(hidden), _harm(self._hidden + lost) - _harm(self._hidden)
-        return float(own.max() + theirs.max())
+        hidden = 1 - np.add.reduceat(front, np.cumsum([0, *areas[:-1]]), axis=1, dtype=int) / areas
+        theirs = np.zeros(len(shifts))
+        np.maximum.at(theirs, shift, _harm(self._hidden[covered] + lost) - _harm(self._hidden[covered]))
+        return _harm(hidden.max(axis=1)) + theirs
 
-    def _meet(self, cells: Array) -> tuple[Array, Array, Array]:
-        """The cells' slots, which of them are in front, and the share of each placed part that they cover."""
-        slots = np.rint(cells[:, :2]).astype(np.intp) % self.SIDE @ (self.SIDE, 1)
+    def _meet(self, cells: Array, shifts: Array) -> tuple[Array, Array, tuple[Array, Array, Array]]:
+        """(shifts, cells): the slots, and which are in front. Then who is covered: shift, part and share."""
+        x, y, z = cells.T[:, None] + shifts.T[..., None]
+        slots = np.rint(x).astype(np.intp) % self.SIDE * self.SIDE + np.rint(y).astype(np.intp) % self.SIDE
         depths = self._depths[slots]
-        front = cells[:, 2] > depths
-        covered = self._owners[slots[front & np.isfinite(depths)]]
-        return slots, front, np.bincount(covered, minlength=len(self._areas)) / self._areas
+        front = z > depths
+        over = front & np.isfinite(depths)
+        pairs, counts = np.unique(np.nonzero(over)[0] << 16 | self._owners[slots[over]], return_counts=True)
+        return slots, front, (pairs >> 16, pairs & 0xFFFF, counts / self._areas[pairs & 0xFFFF])
 
 
 def _harm(hidden: Array) -> Array:

@@ -1,12 +1,13 @@
 """Loose segments into long, simple paths."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from npr_viewer.drawing import spans
 from npr_viewer.drawing.curves import Curves
-from npr_viewer.scene.arrays import MIXER, Array, first_equal, pair_keys
+from npr_viewer.scene.arrays import CHUNK, MIXER, Array, first_equal, pair_keys, ranges
 
 SAME = 1 / 512  # ends in one square of this many pixels are one point
 CROWD = 48  # the most neighbours that are looked at in one row of squares
@@ -44,7 +45,7 @@ def join(curves: Curves, reach: Array | float, sharpest: float = -1) -> Curves:
     heading /= np.maximum(np.hypot(*heading.T), 1e-12)[:, None]
 
     free = np.flatnonzero(~curves.closed.repeat(2))
-    a, b = free[np.stack(near_pairs(tips[free], reach.max()))]
+    a, b = free[near_pairs(tips[free], reach.max())]
     step = tips[b] - tips[a]
     gap, straight = np.hypot(*step.T), -(heading[a] * heading[b]).sum(axis=1)
     ahead = ((heading[a] - heading[b]) * step).sum(axis=1) / 2
@@ -61,8 +62,13 @@ def join(curves: Curves, reach: Array | float, sharpest: float = -1) -> Curves:
     return follow(curves, np.array(partners))
 
 
-def near_pairs(points: Array, reach: float) -> tuple[Array, Array]:
-    """Pairs of points, each once, among which are those that lie within `reach` of each other."""
+def near_pairs(points: Array, reach: float) -> Array:
+    """(2, n) pairs of points, each once, among which are those that lie within `reach` of each other."""
+    return np.hstack(list(near_pair_sets(points, reach)))
+
+
+def near_pair_sets(points: Array, reach: float) -> Iterator[Array]:
+    """`near_pairs`, a few at a time."""
     row = np.floor(points[:, 1] / reach)
     width = np.abs(points[:, 0]).max(initial=0) * 2 + 4 * reach
     keys = row * width + points[:, 0]
@@ -71,7 +77,9 @@ def near_pairs(points: Array, reach: float) -> tuple[Array, Array]:
     starts = np.concatenate([index + 1, np.searchsorted(keys, keys + width - reach)])
     stops = np.searchsorted(keys, np.concatenate([keys + reach, keys + width + reach]), "right")
     counts = np.minimum(stops - starts, CROWD)
-    return np.tile(order, 2).repeat(counts), order[spans.ranges(starts, counts)]
+    owners = np.tile(order, 2)
+    for some in spans.portions(counts, CHUNK) or [slice(0)]:
+        yield np.stack([owners[some].repeat(counts[some]), order.take(ranges(starts[some], counts[some]))])
 
 
 def follow(curves: Curves, partners: Array) -> Curves:
@@ -93,7 +101,7 @@ def follow(curves: Curves, partners: Array) -> Curves:
     entry = np.array(entries)
     line, way = entry >> 1, 1 - 2 * (entry & 1)
     counts, lasts = curves.counts[line], np.array([*firsts[1:], len(entry)]) - 1
-    steps = spans.ranges(np.zeros_like(counts), counts)
+    steps = ranges(np.zeros_like(counts), counts)
     index = curves.tips.ravel()[entry].repeat(counts) + way.repeat(counts) * steps
     ends = np.cumsum(counts)
     begins, rings = (ends - counts)[firsts], np.array(loops)
@@ -109,8 +117,8 @@ def smoothed(curves: Curves, step: float, passes: int) -> tuple[Curves, Curves]:
     """The lines with points about `step` apart, and the same with each point drawn toward its neighbours."""
     counts = np.ceil(curves.lengths / step).astype(np.intp) + 1
     spacing = (curves.lengths / np.maximum(counts - 1, 1)).repeat(counts)
-    along = curves.extents[:, 0].repeat(counts) + spans.ranges(np.zeros_like(counts), counts) * spacing
-    even = Curves(curves.at(curves.places(along)), np.append(0, np.cumsum(counts)), curves.kinds)
+    along = curves.extents[:, 0].repeat(counts) + ranges(np.zeros_like(counts), counts) * spacing
+    even = Curves(curves.at(curves.places(along)), spans.starts_of(counts), curves.kinds)
     even.points[even.tips] = curves.points[curves.tips]
     soft = replace(even, points=even.points.copy())
     for _ in range(passes):
@@ -151,7 +159,7 @@ def simplify(curves: Curves, tolerance: Array | float) -> Curves:
     while (wide := last - first > 1).any():
         first, last = first[wide], last[wide]
         counts = last - first - 1
-        inner, offsets = spans.ranges(first + 1, counts), np.cumsum(counts) - counts
+        inner, offsets = ranges(first + 1, counts), np.cumsum(counts) - counts
         origin = points.take(first, axis=1)
         chord = points.take(last, axis=1) - origin
         squared = np.maximum((chord * chord).sum(axis=0), 1e-30).repeat(counts)

@@ -1,10 +1,10 @@
 """The classes of line. Where two lie on each other, the earlier one is drawn."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
+from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array
 
 
@@ -32,7 +32,7 @@ class Kind(IntEnum):
 GHOST = len(Kind)  # added to the class of a line on a part that is seen through
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Segments:
     """Lines on the stage, before it is known what can be seen of them."""
 
@@ -43,9 +43,9 @@ class Segments:
     strengths: Array | None = None  # (n, 2): of lines that fade out, which are drawn where this is over 1
 
     def only(self, keep: Array) -> "Segments":
-        columns = (self.parts, self.probes, self.strengths)
-        kinds = np.full(len(self.ends), self.kinds)
-        return Segments(self.ends[keep], kinds[keep], *(None if x is None else x[keep] for x in columns))
+        columns = (np.full(len(self.ends), self.kinds), self.parts, self.probes, self.strengths)
+        kinds, *others = (None if x is None else x.compress(keep, axis=0) for x in columns)
+        return Segments(self.ends.compress(keep, axis=0), np.asarray(kinds), *others)
 
     def classes(self, opacity: Array) -> Array:
         kinds = np.full(len(self.ends), self.kinds)

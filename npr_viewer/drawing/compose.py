@@ -7,10 +7,13 @@ from npr_viewer.drawing import fills
 from npr_viewer.drawing.page import Layer, Raster
 from npr_viewer.drawing.strokes import stroke_layers
 from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.ground import shadow_kind
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.changes import changed
 from npr_viewer.settings.tree import Settings
+
+MOST_PIXELS = 64_000_000  # in an embedded image: A1 at 280 to the inch
 
 Render = Callable[[Staging], Array]  # gives RGBA with straight alpha
 Trace = Callable[[Staging], Layer]  # gives hatching or stipple as paths
@@ -26,13 +29,21 @@ def view_layers(staging: Staging, render: Render, trace: Trace | None = None) ->
         bare = {"hidden": "off", "tone.marks": "none", "background.grid": 0}
         if not (settings.paper.shows or settings.wash.wet):  # those need the paper's colour under them
             bare["background"] = "transparent"
-        pixels = render(
-            replace(staging, settings=changed(settings if painted_outline else no_outline, bare), marks={})
-        )
+        shaded = changed(settings if painted_outline else no_outline, bare)
+        pixels = render(replace(staging, settings=shaded, camera=_bounded(staging.camera), marks={}))
         layers = [Layer("shading", (Raster(pixels, 0, 0, *staging.camera.size),))]
     if trace and settings.tone.marks != "none":
         layers.append(trace(staging))
     return layers + stroke_layers(replace(staging, settings=no_outline) if painted_outline else staging)
+
+
+def _bounded(camera: Camera) -> Camera:
+    """The same view in at most MOST_PIXELS."""
+    share = (MOST_PIXELS / (camera.size[0] * camera.size[1])) ** 0.5
+    if share >= 1:
+        return camera
+    width, height = (round(side * share) for side in camera.size)
+    return replace(camera, size=(width, height), scale=camera.scale * share)
 
 
 def _flat_layers(staging: Staging) -> list[Layer] | None:

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from npr_viewer.drawing import spans
-from npr_viewer.scene.arrays import Array
+from npr_viewer.scene.arrays import Array, ranges
 from npr_viewer.scene.polylines import Polylines
 
 MOST_PIECES = 1_000_000  # lines that would give more than this are cut into longer pieces
@@ -36,7 +36,7 @@ class Curves(Polylines):
 
     @cached_property
     def counts(self) -> Array:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
 
     @cached_property
     def owners(self) -> Array:
@@ -46,12 +46,12 @@ class Curves(Polylines):
     @cached_property
     def tips(self) -> Array:
         """(lines, 2): the first and last point of each line."""
-        return np.stack([self.starts[:-1], self.starts[1:] - 1], axis=1)
+        return np.array([self.starts[:-1], self.starts[1:] - 1]).T
 
     @cached_property
     def links(self) -> Array:
         """The points at which a segment starts."""
-        return spans.ranges(self.starts[:-1], self.counts - 1)
+        return ranges(self.starts[:-1], self.counts - 1)
 
     @cached_property
     def along(self) -> Array:
@@ -68,7 +68,7 @@ class Curves(Polylines):
 
     @cached_property
     def lengths(self) -> Array:
-        return np.diff(self.extents)[:, 0]
+        return self.extents[:, 1] - self.extents[:, 0]
 
     @cached_property
     def closed(self) -> Array:
@@ -89,23 +89,23 @@ class Curves(Polylines):
 
     def only(self, lines: Array) -> "Curves":
         """The lines that a mask or a list of indices picks."""
+        if lines.dtype == bool and lines.all():
+            return self
         counts = self.counts[lines]
-        points = self.points.take(spans.ranges(self.starts[:-1][lines], counts), axis=0)
-        return Curves(points, np.append(0, np.cumsum(counts)), self.kinds[lines])
+        points = self.points.take(ranges(self.starts[:-1][lines], counts), axis=0)
+        return Curves(points, spans.starts_of(counts), self.kinds[lines])
 
     def thinned(self, keep: Array) -> "Curves":
         """With the points that a mask picks."""
-        return Curves(
-            self.points.compress(keep, axis=0), np.append(0, np.cumsum(keep))[self.starts], self.kinds
-        )
+        return Curves(self.points.compress(keep, axis=0), spans.starts_of(keep)[self.starts], self.kinds)
 
     def cut(self, stretches: Array) -> "Curves":
         """The stretches between pairs of places, each of which lies on one line."""
         stretches = spans.longer(stretches, 0)
         first = stretches[:, 0].astype(np.intp)
         counts = np.ceil(stretches[:, 1]).astype(np.intp) - first + 1
-        points = self.points.take(spans.ranges(first, counts), axis=0)
-        result = Curves(points, np.append(0, np.cumsum(counts)), self.kinds[self.owners[first]])
+        points = self.points.take(ranges(first, counts), axis=0)
+        result = Curves(points, spans.starts_of(counts), self.kinds[self.owners[first]])
         points[result.tips] = self.at(stretches)
         return result
 
@@ -131,7 +131,7 @@ class Curves(Polylines):
     def pieces(self, length: float) -> Array:
         """(n, 2) places: the segments, in equal parts that are no longer than `length`."""
         counts = np.ceil(np.diff(self.along)[self.links] / length).astype(np.intp)
-        number, total = spans.ranges(np.zeros_like(counts), counts), counts.repeat(counts)
+        number, total = ranges(np.zeros_like(counts), counts), counts.repeat(counts)
         return np.stack([number / total, (number + 1) / total], axis=1) + self.links.repeat(counts)[:, None]
 
     def beside(self, distance: float) -> Array:

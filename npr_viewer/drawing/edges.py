@@ -1,13 +1,12 @@
 """A surface's own lines: borders, creases, seams between materials and the edges of fillets."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
-from npr_viewer.drawing.forms import FLAT_WIDTH, drawn_creases, sculpted
-from npr_viewer.drawing.placing import kept, parts_of, place_normals, place_points
+from npr_viewer.drawing.forms import FLAT_WIDTH, drawn_creases, outward, sculpted
+from npr_viewer.drawing.placing import handedness, kept, parts_of, place_normals, place_points
 from npr_viewer.drawing.sight import toward_eye
+from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, dot, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
@@ -18,16 +17,17 @@ FOOT = 1e-3  # up a fin, in units of Mesh.positions: enough for a shallow one in
 EDGE_ON = 1e-3  # a face with a smaller n·v is seen edge on
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Edges:
     ends: Array  # (n, 2, 3)
     normals: Array  # (n, 2, 3): of the faces on the left and the right
     kinds: Array  # BORDER, SEAM, TANGENT, or RIDGE for any crease
     owners: Array  # meshes in a batch, and parts on the stage
+    outward: Array  # 1 or −1 times the normals points out of a closed solid; 0 where that is not known
 
 
 @kept
-def batch_edges(batch: Batch, angle: float) -> Edges:
+def batch_edges(batch: Batch, angle: float, solids: bool) -> Edges:
     surface, creases = batch.surface, drawn_creases(batch, angle)
     seams = creases[:0]
     if len(batch.materials) > 1:
@@ -43,7 +43,8 @@ def batch_edges(batch: Batch, angle: float) -> Edges:
     # The line at the foot of a fin lies a little up the fin, so that it shows on that side alone.
     fins = slice(len(ends) - len(surface.joints), None)
     ends[fins] += FOOT * unit(np.cross(surface.planes[faces[fins, :1], :3], np.diff(ends[fins], axis=1)))
-    return Edges(ends, surface.planes[faces, :3], kinds, batch.face_owners[faces[:, 0]])
+    sides = outward(batch)[faces[:, 0]] if solids else np.zeros(len(faces), np.int8)
+    return Edges(ends, surface.planes[faces, :3], kinds, batch.face_owners[faces[:, 0]], sides)
 
 
 def _tangents(batch: Batch, angle: float) -> Array:
@@ -62,23 +63,30 @@ def _tangents(batch: Batch, angle: float) -> Array:
     return edges[fillet & ~sculpted(batch, angle)[batch.face_owners[faces[0]]]]
 
 
-def place_edges(layout: Layout, angle: float) -> Edges:
-    placed = []
+def place_edges(layout: Layout, angle: float, solids: bool) -> Edges:
+    """With `solids`, it is worked out which side of each closed piece is the outside."""
+    placed, hands = [], handedness(layout)
     for batch in layout.batches:
-        edges = batch_edges(batch, angle)
+        edges = batch_edges(batch, angle, solids)
         owners, parts = edges.owners.repeat(2), parts_of(batch, edges.owners)
         ends = place_points(layout, batch, edges.ends.reshape(-1, 3), owners).reshape(-1, 2, 3)
         normals = place_normals(layout, batch, edges.normals.reshape(-1, 3), owners).reshape(-1, 2, 3)
-        kinds, shown = np.tile(edges.kinds, batch.parts.shape[1]), layout.opacity[parts] > 0
-        placed.append((ends[shown], normals[shown], kinds[shown], parts[shown]))
+        kinds, sides = (np.tile(column, batch.parts.shape[1]) for column in (edges.kinds, edges.outward))
+        columns, shown = (ends, normals, kinds, parts, sides * hands[parts]), layout.opacity[parts] > 0
+        placed.append([column.compress(shown, axis=0) for column in columns])
     return Edges(*map(np.concatenate, zip(*placed, strict=True)))
 
 
-def class_edges(edges: Edges, camera: Camera) -> Segments:
-    """A crease is a silhouette where the surface turns away at it, and else a ridge or a valley as seen."""
+def class_edges(edges: Edges, camera: Camera) -> tuple[Segments, Segments]:
+    """Those that may show, and those on the back of a solid.
+
+    A crease is a silhouette where the surface turns away at it, and else a ridge or a valley as seen.
+    """
     left, right, eye = edges.normals[:, 0], edges.normals[:, 1], toward_eye(camera, edges.ends[:, 0])
     on_left, on_right = dot(left, eye), dot(right, eye)
     turns = (np.minimum(on_left, on_right) < EDGE_ON) & (np.maximum(on_left, on_right) > -EDGE_ON)
     convex = dot(np.cross(left, right), edges.ends[:, 1] - edges.ends[:, 0]) * on_left > 0
     creases = np.where(turns, Kind.SILHOUETTE, np.where(convex, Kind.RIDGE, Kind.VALLEY))
-    return Segments(edges.ends, np.where(edges.kinds == Kind.RIDGE, creases, edges.kinds), edges.owners)
+    classed = Segments(edges.ends, np.where(edges.kinds == Kind.RIDGE, creases, edges.kinds), edges.owners)
+    behind = ~turns & (on_left * edges.outward < 0)
+    return classed.only(~behind), classed.only(behind)

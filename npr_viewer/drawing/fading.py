@@ -17,6 +17,8 @@ STRAIGHT = 0.998  # the distance between a straight line's tips, as a share of i
 
 def suggestive_strokes(curves: Curves, width: float) -> Curves:
     """A weak stretch is kept only as part of a line that is strong on the whole."""
+    if len(curves) == 0:
+        return curves
     curves = _strong(_flowing(join(curves, 2 * width, 0.5), width, 2 * width), 6 * width)
     steps = np.diff(curves.along)[curves.links]
     total = np.bincount(curves.owners[curves.links], steps * curves.points[curves.links, 2], len(curves))
@@ -25,6 +27,8 @@ def suggestive_strokes(curves: Curves, width: float) -> Curves:
 
 def shade_strokes(curves: Curves, width: float) -> Curves:
     """A straight line, as on a cylinder, may be short. A bent one must be long and gentle."""
+    if len(curves) == 0:
+        return curves
     chords = np.hypot(*np.diff(curves.points[curves.tips, :2], axis=1)[:, 0].T)
     straight = chords > STRAIGHT * curves.lengths
     bent = _strong(_flowing(curves.only(~straight), 1.5 * width, 7 * width), 14 * width)

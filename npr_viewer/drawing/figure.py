@@ -7,17 +7,18 @@ import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
 from npr_viewer.drawing.edges import Edges, place_edges
-from npr_viewer.drawing.forms import GRAIN, folds, form, sculpted, slopes
+from npr_viewer.drawing.forms import GRAIN, folds, form, glass, outward, roughness, sculpted, slopes
 from npr_viewer.drawing.intersections import intersections
 from npr_viewer.drawing.masks import carved
-from npr_viewer.drawing.placing import Skin, batch_skin, kept, place
+from npr_viewer.drawing.placing import Skin, batch_skin, handedness, kept, parts_of, place
 from npr_viewer.drawing.sight import toward_eye
-from npr_viewer.scene.arrays import Array, dot
-from npr_viewer.scene.batch import Batch
+from npr_viewer.drawing.silhouettes import Rims
+from npr_viewer.scene.arrays import Array, dot, gather
 from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
 
+BUMP = 5  # in edges: seen at a grazing angle, a bump of noise hides about this much of the surface
 FEW_FACES = 12_000  # up to here, there is time to look for a piece that cuts through itself
 
 
@@ -30,35 +31,39 @@ class Figure:
     @cached_property
     def skin(self) -> Skin:
         """Tagged with whether each face is glass that can be seen through."""
-        skins = []
-        for batch in self.layout.batches:
-            glass = np.array([m.alpha == "blend" and m.opacity < m.cutoff for m in batch.materials])
-            tags = glass[batch.face_materials] if glass.any() else np.zeros(len(batch.surface.faces), bool)
-            skins.append((batch, replace(batch_skin(batch, self.angle), tags=tags)))
+        skins = [(b, replace(batch_skin(b, self.angle), tags=glass(b))) for b in self.layout.batches]
         return place(self.layout, skins)
 
     @cached_property
-    def solid(self) -> Array:
-        """The faces that hide what is behind them."""
+    def opaque(self) -> Array:
+        """For each face of the skin, whether it hides what is behind it."""
         hides = ~self.skin.tags
         if (self.layout.opacity < 1).any():
             hides &= (self.layout.opacity == 1).take(self.skin.owners)
-        return self.skin.faces if hides.all() else self.skin.faces[hides]
+        return hides
+
+    def in_front(self, rims: list[Rims]) -> Array:
+        """`opaque`, less the backs of closed solids: whatever they hide, the fronts hide too."""
+        if not (self._large and rims):
+            return self.opaque
+        hands, batches = handedness(self.layout), self.layout.batches
+        ways = [(own.sides.T * outward(batch)).ravel() for batch, own in zip(batches, rims, strict=True)]
+        if not any(way.any() for way in ways):
+            return self.opaque
+        return self.opaque & (self._of_skin(ways) * gather(hands, self.skin.owners) >= 0)
 
     @cached_property
     def edges(self) -> Edges:
-        return place_edges(self.layout, self.angle)
+        return place_edges(self.layout, self.angle, self._large)
 
     @cached_property
     def machined(self) -> Skin:
         """The skin, less the sculpted parts and the flats across which normals are smeared."""
-        columns = [np.zeros(0, bool)]
+        columns = []
         for batch in self.layout.batches:
-            shown = self._shown(batch)
             keep = ~sculpted(batch, self.angle)[batch.face_owners] & ~folds(batch, self.angle)[1]
-            columns.append(np.broadcast_to(keep, shown.shape)[shown])
-        skin, rows = self.skin, np.concatenate(columns)
-        return replace(skin, faces=skin.faces[rows], owners=skin.owners[rows], tags=skin.tags[rows])
+            columns.append(np.tile(keep, batch.parts.shape[1]))
+        return self.skin.only(self._of_skin(columns))
 
     @cached_property
     def form(self) -> Skin:
@@ -86,30 +91,51 @@ class Figure:
         normals, eye = self.form.normals[self.form.faces[faces, 0]], toward_eye(camera, ends)
         return ends + eye * (lift / np.maximum(np.abs(dot(normals, eye[:, 0])), 0.2))[:, None, None]
 
+    def past_bumps(self, silhouettes: Segments, camera: Camera) -> Segments:
+        """A noisy scan's are tested further back, so that those of its bumps count as hidden."""
+        if not self._bumps.any() or silhouettes.probes is None:
+            return silhouettes
+        back = toward_eye(camera, silhouettes.probes) * self._bumps[silhouettes.parts, None, None]
+        return replace(silhouettes, probes=silhouettes.probes - back)
+
+    @cached_property
+    def _bumps(self) -> Array:
+        """For each part, the step in depth that its noise can make."""
+        steps = np.zeros(len(self.layout.opacity))
+        for batch in self.layout.batches:
+            steps[batch.parts] = BUMP * roughness(batch) * sculpted(batch, self.angle)[0]
+        return steps * np.cbrt(np.abs(np.linalg.det(self.layout.matrices[:, :3, :3])))
+
     @cached_property
     def intersections(self) -> Segments:
         skin, opacity = self.skin, self.layout.opacity
-        pieces = self._pieces() if len(skin.faces) > FEW_FACES else None
+        pieces = self._pieces() if self._large else None
         ends, faces = intersections(skin.points, skin.faces, pieces)
         one, other = skin.owners[faces].T
         return Segments(ends, Kind.INTERSECTION, np.where(opacity[one] < opacity[other], one, other))
 
-    def _shown(self, batch: Batch) -> Array:
-        """(instances, faces): which of a batch's faces are in the skin."""
-        shown = self.layout.opacity[batch.parts.T] > 0
-        if shown.all():
-            return np.ones((len(shown), len(batch.face_owners)), bool)
-        return shown.take(batch.face_owners, axis=1)
+    @property
+    def _large(self) -> bool:
+        """Whether a connected piece is taken not to cut through itself."""
+        return len(self.skin.faces) > FEW_FACES
+
+    def _of_skin(self, columns: list[Array]) -> Array:
+        """Values for each batch's faces, instance after instance, less those that are not in the skin."""
+        values = np.concatenate([np.zeros(0, bool), *columns])
+        if len(values) == len(self.skin.faces):
+            return values
+        parts = np.concatenate([parts_of(batch, batch.face_owners) for batch in self.layout.batches])
+        return values.compress((self.layout.opacity > 0).take(parts))
 
     def _pieces(self) -> Array:
         """For each of the skin's faces, a number that it shares with those that edges join it to."""
         columns, start = [], 0
         for batch in self.layout.batches:
-            shown = self._shown(batch)
-            pieces = batch.surface.pieces + np.arange(start, start + shown.size, shown.shape[1])[:, None]
-            columns.append(pieces[shown])
-            start += shown.size
-        return np.concatenate(columns)
+            pieces = batch.surface.pieces
+            starts = start + len(pieces) * np.arange(batch.parts.shape[1], dtype=np.int32)
+            columns.append((pieces + starts[:, None]).ravel())
+            start += len(columns[-1])
+        return self._of_skin(columns)
 
 
 def figure_of(staging: Staging) -> Figure:

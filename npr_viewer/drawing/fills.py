@@ -4,24 +4,24 @@ Every line at which the colour can change divides the picture into regions, and 
 colour of the surface that is seen in it.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from npr_viewer.drawing import spans, tracing
 from npr_viewer.drawing.classes import Segments
 from npr_viewer.drawing.curves import Curves
+from npr_viewer.drawing.edges import class_edges
 from npr_viewer.drawing.figure import figure_of
 from npr_viewer.drawing.forms import drawn_creases
 from npr_viewer.drawing.isolines import isolines, lattice
 from npr_viewer.drawing.page import Fill, Layer
 from npr_viewer.drawing.placing import Skin, kept, place, place_rows
-from npr_viewer.drawing.sight import occluders, to_picture, toward_eye
+from npr_viewer.drawing.sight import occluders, surface_weights, to_picture, toward_eye
 from npr_viewer.drawing.silhouettes import find_rims
 from npr_viewer.drawing.tones import Tones
 from npr_viewer.drawing.visibility import Occluders
+from npr_viewer.frozen import frozen
 from npr_viewer.scene import ground
-from npr_viewer.scene.arrays import Array, dot, unit
+from npr_viewer.scene.arrays import Array, bounds, dot, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.contours import find_contours
@@ -29,6 +29,7 @@ from npr_viewer.scene.staging import Staging
 from npr_viewer.scene.surface import following
 
 MOST_COLORS = 2048
+MOST_STEPS = 120_000  # of the borders between tones: more are a noisy scan's speckle
 SMALLEST = 8  # in pixels: on a model of a smaller radius, the lines all run together
 SAMPLES = 10_000  # places at which the fills are compared with the surfaces
 SCATTER = (0.7548776662, 0.5698402910)  # steps that cover a square evenly (Roberts's R2 sequence)
@@ -43,22 +44,30 @@ def flat_fills(staging: Staging) -> Layer | None:
     from npr_viewer.drawing.regions import Regions
 
     camera, figure, layout = staging.camera, figure_of(staging), staging.layout
-    if len(figure.solid) == 0:
+    if not figure.opaque.any():
         return Layer("fills", ())
     shaded = [(batch, _shaded(batch, figure.angle)) for batch in figure.layout.batches]
-    skin = place(layout, [(batch, found.skin) for batch, found in shaded])
+    rims = [find_rims(batch, layout, camera, figure.angle) for batch in figure.layout.batches]
+    skin = place(layout, [(batch, found.skin) for batch, found in shaded]).only(figure.in_front(rims))
+    found = _tone_lines(skin, tones, camera)
+    if sum(len(lines.ends) for lines in found) > MOST_STEPS:
+        return None
     solids = occluders(camera, skin.points, skin.faces)
-    found = [Segments(figure.edges.ends, 0), figure.intersections, *_tone_lines(skin, tones, camera)]
+    found += [class_edges(figure.edges, camera)[0], figure.intersections]
+    found += [each.silhouettes for each in rims]
     for batch, own in shaded:
-        found.append(find_rims(batch, layout, camera, figure.angle).silhouettes)
         parts = batch.parts[own.break_owners]
         edge, instance = np.nonzero(layout.opacity[parts] > 0)
         found.append(
             Segments(place_rows(layout, own.breaks[:, edge], parts[edge, instance]).swapaxes(0, 1), 0)
         )
-    regions = Regions(tracing.split(tracing.in_picture(found, staging), solids)[0], camera.size)
+    lines = tracing.split(tracing.in_picture(found, staging), solids)[0]
+    regions = Regions(lines, camera)
 
     samples = (np.arange(SAMPLES)[:, None] * SCATTER + 0.5) % 1 * camera.size
+    if len(lines):  # beyond the lines there is one colour
+        low, high = bounds(lines.points[:, :2])
+        samples = samples[((samples > low) & (samples < high)).all(axis=1)]
     sample, region = regions.locate(samples)
     region = np.append(np.arange(len(regions.spots)), region)
     colors = _colors_at(np.vstack([regions.spots, samples[sample]]), skin, solids, tones, staging)
@@ -82,7 +91,7 @@ def cast_shadow(staging: Staging) -> Layer | None:
     from npr_viewer.drawing.regions import Regions
 
     camera, figure, light = staging.camera, figure_of(staging), ground.cast_direction(staging)
-    if len(figure.solid) == 0:
+    if not figure.opaque.any():
         return None
     layout, drop = figure.layout, ground.flattening(staging, light)[:3]
 
@@ -96,11 +105,10 @@ def cast_shadow(staging: Staging) -> Layer | None:
         ends = batch.surface.points[np.stack([contours.start, contours.end])[:, solid]]
         sets.append(on_ground(place_rows(layout, ends, contours.parts[solid]).swapaxes(0, 1)))
     edges = Curves.of_segments(np.concatenate(sets), 0).inside(np.zeros(2), np.array(camera.size))
-    shadows = Occluders(np.ascontiguousarray(on_ground(figure.skin.points).T), figure.solid, 1)
+    points, faces = on_ground(figure.skin.points), figure.skin.only(figure.opaque).faces
+    shadows = Occluders(np.ascontiguousarray(points.T), faces, 1)
     outside = Curves.of_segments(edges.beside(0.02) + np.array([0, 0, shadows.far]), 0)
-    regions = Regions(
-        edges.cut(spans.without(edges.tips.astype(float), shadows.hidden(outside))), camera.size
-    )
+    regions = Regions(edges.cut(spans.without(edges.tips.astype(float), shadows.hidden(outside))), camera)
     coats = regions.coats(np.minimum(shadows.nearest(regions.spots)[0], 0))
     return Layer("shadow", tuple(Fill(rings, staging.settings.shadow.color) for rings in coats))
 
@@ -109,8 +117,6 @@ def _plain(staging: Staging) -> bool:
     """Whether every surface is opaque and has one colour."""
     shading, layout = staging.settings.shading, staging.layout
     if shading.opacity < 1 or min(color[3] for color in staging.palette) < 1 or (layout.opacity % 1).any():
-        return False
-    if staging.settings.outline.mode == "normal":
         return False
     batches = [batch for batch in layout.batches if layout.opacity[batch.parts].any()]
     materials = [material for batch in batches for material in batch.materials]
@@ -121,7 +127,7 @@ def _plain(staging: Staging) -> bool:
     )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Shaded:
     skin: Skin  # with the normals that are shaded, and tagged with the material's 0xRRGGBB, or −1
     breaks: Array  # (2, n, 3): the edges across which those normals jump
@@ -188,10 +194,7 @@ def _colors_at(spots: Array, skin: Skin, solids: Occluders, tones: Tones, stagin
     camera, seen = staging.camera, solids.nearest(spots)[0]
     face = seen[seen >= 0]
     corners, normals = skin.points[skin.faces[face]], skin.normals[skin.faces[face]]
-    weights = solids.weights(face, spots[seen >= 0])
-    if camera.fov:
-        weights /= (camera.eye[:3] - corners) @ camera.axes[2]
-        weights /= weights.sum(axis=1, keepdims=True)
+    weights = surface_weights(camera, solids.weights(face, spots[seen >= 0]), corners)
     n, point = ((weights[:, None] @ values)[:, 0] for values in (normals, corners))
     passed = tones.tests(unit(n) * _sides(corners, normals, camera)[:, None], toward_eye(camera, point)) > 0
     own, palette = (

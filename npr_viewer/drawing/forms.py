@@ -16,7 +16,7 @@ from npr_viewer.scene.arrays import (
     renumber,
     unit,
 )
-from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.batch import LARGE, Batch
 from npr_viewer.scene.creases import COPLANAR
 
 FLAT_WIDTH, FLAT_SHARE = 0.04, 0.2  # a machined mesh has this share of its area in flats this wide...
@@ -25,6 +25,9 @@ CREASE_LENGTH = 3.0  # ...or creases this many times as long as the root of its 
 FOLD = np.radians(8)  # the least bend between two flats that is drawn
 SCRATCH = 0.25  # on a sculpted mesh, creases with loose ends that reach less far than this are noise
 GRAIN = 1 / 150  # of the root of a mesh's area: detail finer than this is averaged away
+ROUGH = np.cos(np.radians([60, 5]))  # a noisy scan bends by so much...
+ROUGH_SHARE = 0.25  # ...inward at this share of its edges, and outward at as many
+TWIG = 5  # in edges
 BLURS = 4  # how many times normals are averaged with their neighbours, on a mesh as fine as the grain
 
 
@@ -50,8 +53,10 @@ def _creases(batch: Batch, angle: float) -> tuple[Array, Array]:
 
     edges = np.flatnonzero(creases.sharp)
     left = surface.edges[0, edges]
-    sculpted = rounded & (_by_mesh(batch, left // 3, surface.lengths(left)) < CREASE_LENGTH * np.sqrt(area))
-    noise = _scratches(surface.points, *surface.ends(left)) & sculpted[batch.face_owners[left // 3]]
+    rough = bool(rounded[0] and roughness(batch))
+    few = _by_mesh(batch, left // 3, surface.lengths(left)) < CREASE_LENGTH * np.sqrt(area)
+    sculpted = rounded & (few | rough)
+    noise = _scratches(surface.points, *surface.ends(left), rough) & sculpted[batch.face_owners[left // 3]]
     return np.append(edges[~noise], folds(batch, angle)[0]), sculpted
 
 
@@ -88,13 +93,53 @@ def folds(batch: Batch, angle: float) -> tuple[Array, Array]:
     return edges[alone], (np.bincount(sides[:, alone].ravel(), minlength=count) > 0)[region]
 
 
-def _scratches(points: Array, start: Array, end: Array) -> Array:
+@kept
+def outward(batch: Batch) -> Array:
+    """int8 for each face: 1 on a closed, opaque piece that is wound outward, −1 if inward, and else 0."""
+    surface = batch.surface
+    closed = np.ones(len(surface.faces), bool)
+    closed[surface.pieces[np.append(surface.borders, surface.joints) // 3]] = False
+    closed[surface.pieces[glass(batch)]] = False
+    if not gather(closed, surface.pieces).any():
+        return np.zeros(len(closed), np.int8)
+    volumes = np.bincount(surface.pieces, -surface.planes[:, 3] * surface.areas, len(closed))
+    closed &= np.abs(volumes) > 1e-5 * np.bincount(surface.pieces, surface.areas, len(closed))
+    return gather((np.sign(volumes) * closed).astype(np.int8), surface.pieces)
+
+
+def glass(batch: Batch) -> Array:
+    """For each face, whether it can be seen through."""
+    clear = np.array([m.alpha == "blend" and m.opacity < m.cutoff for m in batch.materials])
+    return clear[batch.face_materials] if clear.any() else np.zeros(len(batch.surface.faces), bool)
+
+
+@kept
+def roughness(batch: Batch) -> float:
+    """The length of a noisy scan's edges, which is that of its bumps; 0 for any other mesh."""
+    surface = batch.surface
+    if len(batch.meshes) > 1 or surface.edges.shape[1] < LARGE:
+        return 0.0
+    some = (np.arange(4000) * 0.6180339887 % 1 * surface.edges.shape[1]).astype(np.intp)
+    half_edges, cosines = surface.edges[:, some], surface.cosines[some]
+    start, end = surface.points.take(surface.ends(half_edges[0]), axis=0)
+    convex = dot(np.cross(*surface.planes[half_edges // 3, :3]), end - start) > 0
+    counts = np.bincount(convex[(cosines > ROUGH[0]) & (cosines < ROUGH[1])], minlength=2)
+    return float(np.median(surface.lengths(half_edges[0]))) * bool(counts.min() > ROUGH_SHARE * len(some))
+
+
+def _scratches(points: Array, start: Array, end: Array, rough: bool) -> Array:
+    """On a `rough` mesh, a crease has to reach far and to have few loops, and it loses its twigs."""
     used, nodes = np.unique(np.stack([start, end]), return_inverse=True)
     group = components(len(used), *nodes.astype(np.int32))
-    loose = np.bincount(group, np.bincount(nodes.ravel()) == 1, len(used)) > 0
+    loose, size = np.bincount(group, np.bincount(nodes.ravel()) == 1) > 0, np.bincount(group)
     away = points[used] - points[used[group]]
-    far = np.bincount(group, dot(away, away) > SCRATCH**2, len(used)) > 0
-    return ((loose | (np.bincount(group, minlength=len(used)) < 8)) & ~far)[group[nodes[0]]]
+    far = np.bincount(group, dot(away, away) > SCRATCH**2) > 0
+    if not rough:
+        return ((loose | (size < 8)) & ~far)[group[nodes[0]]]
+    noise = (~far | (np.bincount(group[nodes[0]], minlength=len(size)) > 1.1 * size))[group[nodes[0]]]
+    for _ in range(TWIG):
+        noise |= (np.bincount(nodes[:, ~noise].ravel(), minlength=len(used))[nodes] < 2).any(axis=0)
+    return noise
 
 
 @kept

@@ -2,15 +2,18 @@
 
 import warnings
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from npr_viewer.errors import ModelWarning
-from npr_viewer.scene.arrays import CHUNK, Array, bounds, dot, first_equal, unit
+from npr_viewer.scene.arrays import CHUNK, Array, bounds, dot, first_equal, gather, unit
 
 TOUCH = 2e-5  # on the stage: a triangle must reach this far to both sides of another to cut it
 STEP = CHUNK // 4  # pairs of nodes that are opened at a time
 MOST_PAIRS = 10_000_000  # of faces whose boxes overlap, and 20 more for each face
+CELLS = 64  # along each side of a coarse map of where the pieces are
+NEXT = [1, 2, 0]  # the corner at the other end of each side
 GLANCING = np.cos(np.radians(20))  # surfaces that cross at a smaller angle lie on each other
 
 
@@ -20,11 +23,12 @@ def intersections(points: Array, faces: Array, pieces: Array | None) -> tuple[Ar
     With a number for each face in `pieces`, faces of the same piece are not compared.
     """
     found = [(np.empty((0, 2, 3)), np.empty((0, 2), np.intp))]
-    if len(faces) and (pieces is None or pieces.min() < pieces.max()):
-        corners = points.take(faces, axis=0)
+    rows = np.arange(len(faces)) if pieces is None else _near_others(points, faces, pieces)
+    if len(rows):
+        corners = points.take(faces.take(rows, axis=0), axis=0)
         normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
         budget = MOST_PAIRS + 20 * len(faces)
-        for pairs in _overlapping(corners, pieces):
+        for pairs in _overlapping(corners, None if pieces is None else pieces.take(rows)):
             if (budget := budget - pairs.shape[1]) < 0:
                 warnings.warn(
                     "too many triangles overlap to draw where they meet", ModelWarning, stacklevel=1
@@ -33,7 +37,29 @@ def intersections(points: Array, faces: Array, pieces: Array | None) -> tuple[Ar
                 break
             found.append(_cross(corners, normals, pairs))
     ends, pairs = map(np.concatenate, zip(*found, strict=True))
-    return ends, pairs
+    return ends, rows[pairs]
+
+
+def _near_others(points: Array, faces: Array, pieces: Array) -> Array:
+    """The faces that may meet another piece. A scan with a few crumbs around it has hardly any."""
+    main = pieces == pieces[len(pieces) // 2]
+    if main.all():
+        return np.zeros(0, np.intp)
+    if main.mean() < 0.9:
+        return np.arange(len(faces))
+    low, high = bounds(points)
+    cells = np.zeros((len(points), 4), np.uint8)
+    for axis in range(3):
+        cells[:, axis] = (points[:, axis] - low[axis]) * ((CELLS - 1) / max(high[axis] - low[axis], 1e-9))
+    a, b, c = (gather(cells, corner) for corner in faces.T)
+    first, last = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    # Each crumb's face marks the cells from which a box two cells wide would reach its own.
+    marks, limits = np.zeros((CELLS + 1,) * 3, np.int32), (np.maximum(first[~main], 1) - 1, last[~main] + 1)
+    for x, y, z in product(range(2), repeat=3):
+        np.add.at(marks, (limits[x][:, 0], limits[y][:, 1], limits[z][:, 2]), (-1) ** (x + y + z))
+    marked = marks.cumsum(axis=0).cumsum(axis=1).cumsum(axis=2) > 0
+    wide = (last - first > 1).view(np.uint32)[:, 0] > 0
+    return np.flatnonzero(marked[first[:, 0], first[:, 1], first[:, 2]] | wide)
 
 
 def _overlapping(corners: Array, pieces: Array | None) -> Iterator[Array]:
@@ -84,31 +110,31 @@ def _along_curve(points: Array) -> Array:
 
 def _cross(corners: Array, normals: Array, pairs: Array) -> tuple[Array, Array]:
     """Each triangle meets the other's plane in a stretch of one line, and these overlap (Möller 1997)."""
-    pairs = pairs[:, np.abs(dot(*normals.take(pairs, axis=0))) < GLANCING]
+    pairs = pairs.compress(np.abs(dot(*normals.take(pairs, axis=0))) < GLANCING, axis=1)
     for _ in range(2):
         heights = _heights(corners, normals, *pairs)
-        pairs = pairs[::-1, (heights.min(axis=0) < -TOUCH) & (heights.max(axis=0) > TOUCH)]
+        pairs = pairs[::-1].compress((heights.min(axis=0) < -TOUCH) & (heights.max(axis=0) > TOUCH), axis=1)
 
-    direction, stretches = np.cross(*normals[pairs]), []
+    direction, limits, crossings = np.cross(*normals.take(pairs, axis=0)).T.copy(), [], []
     for own, other in (pairs, pairs[::-1]):
-        heights, rows = _heights(corners, normals, own, other).astype(float), np.arange(len(own))
-        above = heights > 0
-        alone = (above == (above.sum(axis=0) == 1)).argmax(axis=0)
-        others = (alone + np.array([[1], [2]])) % 3
-        apex, share = (
-            corners[own, alone],
-            heights[alone, rows] / (heights[alone, rows] - heights[others, rows]),
-        )
-        ends = apex + (corners[own, others] - apex) * share[..., None]
-        stretches.append(np.where((dot(ends[0] - ends[1], direction) > 0)[:, None], ends[::-1], ends))
-    (start, end), (other_start, other_end) = stretches
-    start = np.where((dot(other_start - start, direction) > 0)[:, None], other_start, start)
-    end = np.where((dot(other_end - end, direction) < 0)[:, None], other_end, end)
-    shared = dot(end - start, direction) > TOUCH
-    return np.stack([start, end], axis=1)[shared], pairs.T[shared]
+        at, heights = corners.take(own, axis=0).T.astype(float, "C"), _heights(corners, normals, own, other)
+        after = heights[NEXT]
+        crossed = (heights > 0) != (after > 0)
+        crossings.append(at + (at[:, NEXT] - at) * (heights / (heights - after + ~crossed * 9)))
+        along = (crossings[-1] * direction[:, None]).sum(axis=0)
+        limits.append([along + 99 * ~crossed, along - 99 * ~crossed])  # a side that is not crossed never wins
+    (low, high), (other_low, other_high) = limits
+    start = np.maximum(low.min(axis=0), other_low.min(axis=0))
+    end = np.minimum(high.max(axis=0), other_high.max(axis=0))
+
+    shared = np.flatnonzero(end - start > TOUCH)
+    low, high = low[:, shared], high[:, shared]
+    first, last = (crossings[0][:, side, shared].T for side in (low.argmin(axis=0), high.argmax(axis=0)))
+    shares = (np.stack([start[shared], end[shared]]) - low.min(axis=0)) / (high.max(axis=0) - low.min(axis=0))
+    return first[:, None] + shares.T[..., None] * (last - first)[:, None], pairs.T[shared]
 
 
 def _heights(corners: Array, normals: Array, own: Array, other: Array) -> Array:
     """(3, n): of one face's corners over another's plane."""
-    away = corners.take(own, axis=0) - corners[other, :1]
-    return np.ascontiguousarray(dot(away, normals.take(other, axis=0)[:, None]).T)
+    at, origin = corners.take(own, axis=0).T.copy(), corners.take(other, axis=0)[:, 0].T.copy()
+    return ((at - origin[:, None]) * normals.take(other, axis=0).T.copy()[:, None]).sum(axis=0)

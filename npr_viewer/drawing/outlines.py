@@ -8,7 +8,7 @@ from npr_viewer.drawing.curves import Curves
 from npr_viewer.drawing.sight import to_picture
 from npr_viewer.drawing.silhouettes import Rims
 from npr_viewer.drawing.visibility import Occluders
-from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.arrays import Array, bounds, ranges
 from npr_viewer.scene.camera import Camera
 
 BESIDE = 0.9  # in pixels: how far to the side of a line the background is looked for
@@ -36,7 +36,7 @@ def _layers_at(spots: Array, rims: list[Rims], camera: Camera) -> Array:
     (x0, y0), (x1, y1) = ends[..., :2].transpose(1, 2, 0)
     first, last = np.ceil(np.clip([y0, y1], top, bottom)).astype(np.intp)
     edge = np.arange(len(ends)).repeat(np.abs(last - first))
-    row = spans.ranges(np.minimum(first, last), np.abs(last - first))
+    row = ranges(np.minimum(first, last), np.abs(last - first))
     x = x0[edge] + (x1 - x0)[edge] * (row - y0[edge]) / (y1 - y0)[edge]
     keys = row * (right - left + 1) + x.clip(left, right)
     order = np.argsort(keys)

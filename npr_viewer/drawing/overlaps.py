@@ -3,9 +3,9 @@
 import numpy as np
 
 from npr_viewer.drawing import spans
-from npr_viewer.drawing.chains import near_pairs
+from npr_viewer.drawing.chains import near_pair_sets
 from npr_viewer.drawing.curves import MOST_PIECES, Curves
-from npr_viewer.scene.arrays import CHUNK, Array, first_equal, pair_keys, renumber
+from npr_viewer.scene.arrays import Array, first_equal, pair_keys, renumber
 
 TOUCHING = 1.5  # in pixels: a tip this near a line touches it...
 SOLID = 6.0  # ...if that line is this long, or longer than its own
@@ -32,21 +32,22 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array, slant: float = 0.3) 
     turn = step.conj() / size  # multiplying by this lays a piece along the real axis
 
     covered, present = [], np.bincount(kinds, minlength=len(reach)) > 0
-    pairs = np.stack(near_pairs(ends.mean(axis=1), length + reach[present][:, present].max()))
-    for first in range(0, pairs.shape[1], 2 * CHUNK):
-        one, other = pairs[:, first : first + 2 * CHUNK]
+    for one, other in near_pair_sets(
+        (ends[:, 0] + ends[:, 1]) / 2, length + reach[present][:, present].max()
+    ):
         upper, lower = np.minimum(one, other), np.maximum(one, other)
-        a, run = (start[lower] - start[upper]) * turn[upper], step[lower] * turn[upper]
-        near = reach[kinds[upper], kinds[lower]]
+        run = step.take(lower) * turn.take(upper)
+        alike = np.flatnonzero(np.abs(run.imag) < slant * size.take(lower))
+        upper, lower, run = upper.take(alike), lower.take(alike), run.take(alike)
+        a = (start.take(lower) - start.take(upper)) * turn.take(upper)
+        near = reach.take(kinds.take(upper) * len(reach) + kinds.take(lower))
         close = np.abs(a.imag + run.imag / 2) < near + np.abs(run.imag) / 2
-        close &= np.abs(run.imag) < slant * size[lower]
-        close &= (run.real < 0) | (
-            along[lower, 0] - along[upper, 1] > length
-        )  # not the line's own next piece
-        upper, lower, a, run, near = upper[close], lower[close], a[close], run[close], near[close]
+        close &= (run.real < 0) | (along[lower, 0] - along[upper, 1] > length)  # not the line's next piece
+        upper, lower, a, run, near = (values.compress(close) for values in (upper, lower, a, run, near))
         room = [np.stack([p.real, size[upper] - p.real, near - p.imag, near + p.imag]) for p in (a, a + run)]
         shares = np.stack(spans.where_positive(*room), axis=1)
-        covered.append(spans.longer(along[lower, :1] + shares * np.diff(along[lower]), 1e-6))
+        own = along.take(lower, axis=0)
+        covered.append(spans.union(spans.longer(own[:, :1] + shares * np.diff(own), 1e-6)))
 
     holes = spans.longer(spans.union(*covered, gap=0.5), 0.1)
     line = np.searchsorted(curves.extents[:, 0], holes[:, 1]) - 1
@@ -68,9 +69,9 @@ def loose_tips(curves: Curves, lines: Array) -> Array:
     places = curves.pieces(4 * TOUCHING)
     pieces, tips = curves.at(places) @ (1, 1j), curves.points[curves.tips[lines].ravel()] @ (1, 1j)
     spots = np.append(tips, pieces.mean(axis=1))
-    tip, piece = np.sort(near_pairs(np.c_[spots.real, spots.imag], 3 * TOUCHING), axis=0)
-    mixed = (tip < len(tips)) & (piece >= len(tips))
-    tip, piece = tip[mixed], piece[mixed] - len(tips)
+    pairs = near_pair_sets(np.c_[spots.real, spots.imag], 3 * TOUCHING)
+    mixed = [both.compress(np.not_equal(*(both < len(tips))), axis=1) for both in pairs]
+    tip, piece = np.sort(np.hstack(mixed), axis=0) - [[0], [len(tips)]]
     step, away = pieces[piece, 1] - pieces[piece, 0], tips[tip] - pieces[piece, 0]
     away -= step * np.clip((away * step.conj()).real / np.maximum(np.abs(step) ** 2, 1e-18), 0, 1)
     other = curves.owners[places[piece, 0].astype(np.intp)]

@@ -1,15 +1,16 @@
 """Every instance of every mesh, set on the stage as one list of triangles."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from npr_viewer.drawing import spans
 from npr_viewer.errors import OutputError
-from npr_viewer.scene.arrays import Array, gather, in_chunks, unit
+from npr_viewer.frozen import frozen
+from npr_viewer.scene.arrays import CHUNK, Array, gather, in_chunks, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.layout import Layout
 
@@ -32,7 +33,7 @@ def kept(make: F) -> F:
     return cast(F, recall)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Skin:
     """Triangles with smooth normals, which point to the side from which the faces look anticlockwise."""
 
@@ -41,6 +42,13 @@ class Skin:
     faces: Array  # int32 (F, 3)
     owners: Array  # (F,): each face's mesh in a batch, and its part on the stage
     tags: Array  # (F,): any number that should stay with a face
+
+    def only(self, keep: Array) -> "Skin":
+        """With the faces that a mask picks."""
+        if keep.all():
+            return self
+        faces, owners, tags = (rows.compress(keep, axis=0) for rows in (self.faces, self.owners, self.tags))
+        return Skin(self.points, self.normals, faces, owners, tags)
 
 
 @kept
@@ -88,6 +96,11 @@ def parts_of(batch: Batch, owners: Array) -> Array:
     return batch.parts.T.take(owners, axis=1).ravel()
 
 
+def handedness(layout: Layout) -> Array:
+    """int8 for each part: −1 if it is mirrored, 0 if it is flattened or seen through, and else 1."""
+    return (np.sign(np.linalg.det(layout.matrices[:, :3, :3])) * (layout.opacity == 1)).astype(np.int8)
+
+
 def place_points(layout: Layout, batch: Batch, points: Array, owners: Array) -> Array:
     """(n, 3) points on the meshes `owners`, on the stage, instance after instance."""
     return _transform(layout.matrices[batch.parts, :3], points, owners)
@@ -116,10 +129,12 @@ def _transform(
 
     def move(rows: slice) -> None:
         x, y, z = vectors[rows].T.copy()
-        a, b, c, d = terms if len(matrices) == 1 else terms.take(owners[rows], axis=3)
-        moved = finish(np.moveaxis(a * x + b * y + c * z + d, 0, -1))
-        for axis in range(3):
-            result[:, rows, axis] = moved[..., axis]
+        for some in spans.portions(np.full(len(result), len(x)), CHUNK):
+            own = terms[:, :, some]
+            a, b, c, d = own if len(matrices) == 1 else own.take(owners[rows], axis=3)
+            moved = finish(np.moveaxis(a * x + b * y + c * z + d, 0, -1))
+            for axis in range(3):
+                result[some, rows, axis] = moved[..., axis]
 
     in_chunks(move, len(vectors))
     return result.reshape(-1, 3)

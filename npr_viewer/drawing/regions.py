@@ -6,28 +6,36 @@ import shapely
 from npr_viewer.drawing.chains import chain, follow, simplify
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.scene.arrays import MIXER, Array, components, first_equal, pair_keys
+from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.polylines import Polylines
 
 TOLERANCE = 0.04  # in pixels: how far simplifying may move a line before it divides anything
 # Drawn through each tip, to tie it to any line that passes that near.
 CROSS = np.array([[0.2, 0.13], [-0.13, 0.2]])[:, None] * np.array([[-1], [0], [1]])
 LOOSE = 12  # how many times as large the cross is on a tip that has no line so near
+STUB = 0.05  # in pixels: the crosses bridge the gap where a shorter line is left out
 SPECK = 0.3  # in square pixels: a smaller ring is left out
 
 
 class Regions:
     """Lines that divide nothing do no harm."""
 
-    def __init__(self, segments: Curves, size: tuple[int, int]) -> None:
+    def __init__(self, segments: Curves, camera: Camera) -> None:
+        tie = float(np.clip(camera.scale / 2000, 1, 20))  # the gaps that rounding leaves grow with the model
         lines = simplify(chain(segments.columns(slice(2)).classed(0)), TOLERANCE)
+        lines = lines.only(lines.lengths > STUB)
         strings = (
             shapely.linestrings(lines.points, indices=lines.owners) if len(lines) else np.empty(0, object)
         )
-        tips = np.unique(lines.points[lines.tips[~lines.closed]].reshape(-1, 2), axis=0)
-        touching, _ = shapely.STRtree(strings).query(shapely.points(tips), "dwithin", 0.15)
-        sizes = np.where(np.bincount(touching, minlength=len(tips)) > 1, 1, LOOSE)[:, None, None, None]
-        crosses = shapely.linestrings((tips[:, None, None] + sizes * CROSS).reshape(-1, 3, 2))
-        noded = shapely.union_all([shapely.box(0, 0, *size).exterior, *strings, *crosses])
+        ends = lines.points[lines.tips[~lines.closed]].reshape(-1, 2) @ (1, 1j)
+        tips, meeting = np.unique(ends, return_counts=True)
+        tips = np.c_[tips.real, tips.imag]
+        near = shapely.STRtree(strings).query(shapely.points(tips), "dwithin", 0.15 * tie)[0]
+        touching = np.bincount(near, minlength=len(tips))
+        untied = (meeting < 3) | (touching > meeting)  # lines that share a tip are tied already
+        tips, sizes = tips[untied], np.where(touching[untied] > 1, 1, LOOSE)[:, None, None, None]
+        crosses = shapely.linestrings((tips[:, None, None] + sizes * tie * CROSS).reshape(-1, 3, 2))
+        noded = shapely.union_all([shapely.box(0, 0, *camera.size).exterior, *strings, *crosses])
         self.shapes = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([noded])))
         self.spots = shapely.get_coordinates(shapely.point_on_surface(self.shapes))  # one inside each
 

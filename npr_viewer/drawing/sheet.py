@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from npr_viewer.drawing.dimensions import Ink
-from npr_viewer.drawing.grid import grid_layer
+from npr_viewer.drawing.grid import INSET, grid_layer
 from npr_viewer.drawing.page import Layer, Page
 from npr_viewer.drawing.paper import Leaf, ink_and_paper, papers, stage_unit, standard_scales, too_large
 from npr_viewer.drawing.sheet_frame import frame_layers
@@ -33,7 +33,7 @@ def paper_page(
     else:
         leaf, staging = _one_view(scene, settings, stage)
         layers = layers_of(staging) + notes_of(staging)
-    layers = [grid_layer(leaf.size, settings), *(layer for layer in layers if layer.name != "grid")]
+    layers = [grid_layer(leaf.size, settings), *layers]
     title = settings.drafting.title or scene.name
     return Page(leaf.size, tuple(layers), settings.background.color, 1 / leaf.density, title)
 
@@ -43,16 +43,16 @@ def _one_view(scene: Scene, settings: Settings, stage: Stage) -> tuple[Leaf, Sta
 
     def staged(leaf: Leaf, zoom: float) -> Staging:
         size = round(leaf.size[0]), round(leaf.size[1])
-        margin = EDGE / min(leaf.millimetres) if asked and not settings.assembly.explode else shot.margin
+        least = max(EDGE / min(leaf.millimetres), 1.2 * INSET * bool(settings.background.grid))
+        margin = least if asked and not settings.assembly.explode else shot.margin
         camera = replace(shot, ortho=shot.ortho or bool(asked), margin=margin, zoom=zoom)
         image = replace(settings.image, size=size)
         return stage(scene, replace(leaf.with_pens(settings), image=image, camera=camera), None)
 
     unit = stage_unit(scene, settings)
     for ways in papers(settings):
-        room = {
-            leaf: staged(leaf, 1).camera.scale / leaf.density for leaf in ways
-        }  # mm to a unit of the stage
+        # In millimetres to a unit of the stage.
+        room = {leaf: staged(leaf, 1).camera.scale / leaf.density for leaf in ways}
         leaf = max(ways, key=lambda leaf: room[leaf] * (1.02 if leaf is ways[0] else 1))
         if not (asked and unit):
             return leaf, staged(leaf, shot.zoom)

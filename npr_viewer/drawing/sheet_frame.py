@@ -5,11 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from npr_viewer.drawing.dimensions import WIDE, Ink
-from npr_viewer.drawing.page import Fill, Item, Layer
+from npr_viewer.drawing.page import Fill, Item, Layer, rectangle
 from npr_viewer.drawing.paper import Leaf
 from npr_viewer.export.fonts import text_width
 from npr_viewer.scene.arrays import Array
-from npr_viewer.scene.polylines import Polylines
 from npr_viewer.settings.kinds import RGBA
 
 MARGIN = 10
@@ -45,7 +44,7 @@ def frame_layers(
     ]
     rules = [at((0, ROW), (wide, ROW)), at((wide, 0), (wide, height))]
     rules += [at((step * n, ROW), (step * n, height)) for n in range(1, len(facts))]
-    items: list[Item] = [Fill(Polylines.of([_ring(block)]), paper)] if paper[3] == 1 else []
+    items: list[Item] = [Fill(rectangle(*block), paper)] if paper[3] == 1 else []
     items += [ink.lines(rules, 0.25), ink.lines([at((0, height), (0, 0), (width, 0))], WIDE)]
     for name, fact, x, y, across, down, size in cells:
         bold = y == 0
@@ -55,7 +54,10 @@ def frame_layers(
     label, centre = at((wide + 2, 3.2), (wide + SYMBOL / 2, height / 2 + 1.8))
     items += [ink.text(label, f"{projection.capitalize()}-angle projection", 2.2, "start")]
     items += _symbol(ink, centre, projection)
-    return [Layer("title-block", tuple(items)), Layer("frame", (ink.lines([_ring(box), *centring], 0.7),))]
+    return [
+        Layer("title-block", tuple(items)),
+        Layer("frame", (ink.lines([*rectangle(*box), *centring], 0.7),)),
+    ]
 
 
 def _symbol(ink: Ink, centre: Array, projection: str) -> list[Item]:
@@ -78,8 +80,3 @@ def _fitted(text: str, size: float, room: float, bold: bool) -> tuple[str, float
     while text_width(text, size, bold) > room + 1e-6:
         text = text.removesuffix("…")[:-1] + "…"
     return text, size
-
-
-def _ring(box: Array) -> Array:
-    (left, top), (right, bottom) = box
-    return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])

@@ -20,7 +20,14 @@ Stage = Callable[[Scene, Settings, Camera | None], Staging]
 LayersOf = Callable[[Staging], list[Layer]]
 
 CAPTION = 3.0  # the size of its letters, in millimetres
-PLAIN = {"ortho": True, "zoom": 1, "target": None, "shadow.kind": "off", "assembly.balloons": False}
+PLAIN = {
+    "ortho": True,
+    "zoom": 1,
+    "target": None,
+    "shadow.kind": "off",
+    "assembly.balloons": False,
+    "background.grid": 0,
+}
 
 
 class View:

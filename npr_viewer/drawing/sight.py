@@ -45,6 +45,13 @@ def facing(camera: Camera, skin: Skin) -> Array:
     return result
 
 
+def surface_weights(camera: Camera, weights: Array, corners: Array) -> Array:
+    """From (n, 3) weights of faces' corners in the picture, those on the stage."""
+    if camera.fov:
+        weights = weights / ((camera.eye[:3] - corners) @ camera.axes[2])
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 def occluders(camera: Camera, points: Array, faces: Array) -> Occluders:
     """Surfaces count as touching if they are as near as rounding in a file, or a sliver of a pixel."""
     return Occluders(to_picture(camera, points).T, faces, 0.02 + 4e-6 * camera.scale)

@@ -1,7 +1,5 @@
 """Where a smooth surface turns away from the eye."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
@@ -10,6 +8,7 @@ from npr_viewer.drawing.forms import drawn_creases
 from npr_viewer.drawing.isolines import isolines
 from npr_viewer.drawing.placing import Skin, place_rows
 from npr_viewer.drawing.sight import facing, toward_eye
+from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, dot, in_chunks, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
@@ -42,13 +41,14 @@ def smooth_silhouettes(skin: Skin, camera: Camera, leeway: float) -> Segments:
     return Segments(ends[fine], Kind.SMOOTH, skin.owners[lines.faces[fine]], probes[fine])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Rims:
     """Every edge of a batch at which the facets turn away or end. A facet seen edge on has its own."""
 
     segments: Segments
     blunt: Array  # which of them are neither creases nor borders
     layers: Array  # how many more layers of solid surface are on an edge's left than on its right
+    sides: Array  # int8 (faces, instances): 1 where a face looks anticlockwise, −1 clockwise, and 0 edge on
 
     @property
     def silhouettes(self) -> Segments:
@@ -95,6 +95,5 @@ def find_rims(batch: Batch, layout: Layout, camera: Camera, angle: float) -> Rim
     # Facets that are nearly edge on crowd the outline. A hair's breadth outside it, none of them counts.
     ends = np.stack([start, end], axis=1).astype(float)
     probes = ends + unit(outside - start)[:, None] * (HAIR / camera.scale)
-    return Rims(
-        Segments(ends, Kind.FACETS, parts, probes), blunt[shown], layers[shown] * (layout.opacity[parts] == 1)
-    )
+    layers = layers[shown] * (layout.opacity[parts] == 1)
+    return Rims(Segments(ends, Kind.FACETS, parts, probes), blunt[shown], layers, sides)

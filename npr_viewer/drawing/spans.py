@@ -27,13 +27,14 @@ def common(spans: Array, others: Array) -> Array:
 
 
 def longer(spans: Array, length: float) -> Array:
-    return spans[spans[:, 1] - spans[:, 0] > length]
+    return spans.compress(spans[:, 1] - spans[:, 0] > length, axis=0)
 
 
-def ranges(starts: Array, counts: Array) -> Array:
-    """`arange(start, start + count)` for each pair, one after another."""
-    ends = np.cumsum(counts)
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
+def starts_of(counts: Array) -> Array:
+    """Where each of several runs starts, and where the last one ends."""
+    starts = np.zeros(len(counts) + 1, np.intp)
+    np.cumsum(counts, out=starts[1:])
+    return starts
 
 
 def portions(costs: Array, budget: int) -> list[slice]:

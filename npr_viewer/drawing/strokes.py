@@ -1,5 +1,7 @@
 """A view's lines as strokes: find them, drop what is hidden, chain, class, and give each class its pen."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from npr_viewer.drawing import fading, tracing
@@ -8,6 +10,7 @@ from npr_viewer.drawing.classes import GHOST, Kind, Segments
 from npr_viewer.drawing.curves import Curves
 from npr_viewer.drawing.edges import class_edges
 from npr_viewer.drawing.figure import Figure, figure_of
+from npr_viewer.drawing.grid import border_layers
 from npr_viewer.drawing.hand import overshoot, waver
 from npr_viewer.drawing.outlines import moved_outward, profiles, with_seams
 from npr_viewer.drawing.overlaps import drawn_once
@@ -17,12 +20,15 @@ from npr_viewer.drawing.sight import occluders
 from npr_viewer.drawing.silhouettes import Rims, find_rims, smooth_silhouettes
 from npr_viewer.drawing.suggestive import suggestive_contours
 from npr_viewer.drawing.visibility import Occluders
+from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.lines import Pen
 
 TOLERANCE = 0.1  # in pixels: how far simplifying may move a line
 FAINT = 0.3  # the share of its ink that a line on a ghost has
+SQUARE, INKED = 12, 0.33  # of a square so many line widths across, lines should cover at most this share
+FINEST = 0.35  # the least that crowded pens shrink to
 MARKS = {Kind.HATCH, Kind.TRAIL}
 OUTLINES = (Kind.SMOOTH, Kind.SILHOUETTE, Kind.BORDER)
 
@@ -41,24 +47,34 @@ def stroke_layers(staging: Staging) -> list[Layer]:
         for batch in figure.layout.batches
         if outlined
     ]
-    found = _marks(staging, pens) + _model_lines(staging, figure, rims, pens)
+    found, behind = _marks(staging, pens), []
+    if set(pens) - MARKS and len(figure.skin.faces):
+        edges, backs = class_edges(figure.edges, staging.camera)
+        if Kind.HIDDEN not in pens:
+            edges = edges.only(np.isin(edges.kinds, [*pens, *(OUTLINES if rims else ())]))
+        found, behind = [*found, edges, *_other_lines(staging, figure, rims, pens)], [backs]
     if not found:
         return []
-    solids = occluders(staging.camera, figure.skin.points, figure.solid)
+    skin = figure.skin.only(figure.in_front(rims))
+    solids = occluders(staging.camera, skin.points, skin.faces)
     margin = 4 * staging.line_width + 4  # keeps the ends that clipping makes, and their mending, out of sight
     seen, hidden = tracing.split(tracing.in_picture(found, staging, margin), solids)
     if np.count_nonzero(staging.layout.opacity) > 1:
         radius = staging.camera.radius * staging.camera.scale
         seen = Curves.together([seen, tracing.dips(seen, hidden, solids, radius)])
     curves = _seen_lines(seen, solids, rims, staging, pens)
-    if Kind.HIDDEN in pens:
+    if Kind.HIDDEN in pens and behind:
+        hidden = Curves.together([hidden, tracing.in_picture(behind, staging, margin).columns(slice(3))])
         curves = Curves.together([curves, _hidden_lines(hidden, staging.line_width, _leeway(staging))])
     curves = _drawn_once(curves, pens, staging.line_width)
     if staging.settings.outline.mode == "hull":
         outline = curves.kinds == Kind.SILHOUETTE
         moved = simplify(moved_outward(curves.only(outline), solids, staging.line_width / 2), TOLERANCE)
         curves = Curves.together([moved, curves.only(~outline)])
-    return _layers(_by_hand(curves, staging), pens, staging)
+    elif staging.settings.outline.width is None:
+        pens = _finer(pens, curves, staging.line_width)
+    border = border_layers(staging.camera.size, staging.settings, curves.points)
+    return _layers(_by_hand(curves, staging), pens, staging) + border
 
 
 def _pens(staging: Staging) -> Pens:
@@ -90,21 +106,12 @@ def _marks(staging: Staging, pens: Pens) -> list[Segments]:
     return found
 
 
-def _model_lines(staging: Staging, figure: Figure, rims: list[Rims], pens: Pens) -> list[Segments]:
-    if set(pens) <= MARKS or len(figure.skin.faces) == 0:
-        return []
-    camera = staging.camera
-    edges = class_edges(figure.edges, camera)
-    found = [
-        edges
-        if Kind.HIDDEN in pens
-        else edges.only(np.isin(edges.kinds, [*pens, *(OUTLINES if rims else ())]))
-    ]
+def _other_lines(staging: Staging, figure: Figure, rims: list[Rims], pens: Pens) -> list[Segments]:
+    """The model's lines that are not edges of its own."""
+    camera, found = staging.camera, []
     if rims:
-        found += [
-            smooth_silhouettes(figure.skin, camera, _leeway(staging)),
-            *(each.silhouettes for each in rims),
-        ]
+        rounds = [smooth_silhouettes(figure.skin, camera, _leeway(staging)), *(x.silhouettes for x in rims)]
+        found += [figure.past_bumps(silhouettes, camera) for silhouettes in rounds]
     if Kind.INTERSECTION in pens:
         found.append(figure.intersections)
     if Kind.SUGGESTIVE in pens and len(figure.form.faces):
@@ -164,7 +171,7 @@ def _hidden_lines(segments: Curves, width: float, leeway: float) -> Curves:
 
 def _drawn_once(curves: Curves, pens: Pens, width: float) -> Curves:
     """A line lies under another if it would hardly widen it. A hidden line may not even touch another."""
-    widths = np.tile([pens[kind].weight * width if kind in pens else 0 for kind in Kind], 2)
+    widths = _widths(pens, width)
     reach = np.maximum((widths[:, None] - widths) / 2, 0) + np.minimum(widths[:, None], widths) / 3
     for kind in (Kind.HIDDEN, Kind.TANGENT, Kind.SUGGESTIVE, Kind.SHADE):
         reach[:, kind] = (widths + widths[kind]) / 2 + (kind != Kind.HIDDEN) * widths[kind]
@@ -175,6 +182,25 @@ def _drawn_once(curves: Curves, pens: Pens, width: float) -> Curves:
             [join(curves.only(profile), max(10 * width, 24), -np.inf), curves.only(~profile)]
         )
     return unkink(simplify(curves, TOLERANCE), min(width, 2))
+
+
+def _finer(pens: Pens, curves: Curves, width: float) -> Pens:
+    """Where most lines are so crowded that they would run together, all get finer pens."""
+    places = curves.pieces(4 * width)
+    if len(places) == 0:
+        return pens
+    kinds = curves.kinds[curves.owners[places[:, 0].astype(np.intp)]]
+    ink = np.diff(curves.distances(places))[:, 0] * _widths(pens, width)[kinds]
+    squares = np.floor(curves.at(places[:, 0]) / (SQUARE * width)) @ (1, 2.0**26)
+    square = np.unique(squares, return_inverse=True)[1]
+    cover = np.average(np.bincount(square, ink)[square], weights=ink + 1e-30) / (SQUARE * width) ** 2
+    share = float(np.clip(INKED / max(cover, 1e-9), FINEST, 1))
+    return {kind: replace(pen, weight=pen.weight * share) for kind, pen in pens.items()}
+
+
+def _widths(pens: Pens, width: float) -> Array:
+    """In pixels, for each class and then each ghost's."""
+    return np.tile([pens[kind].weight * width if kind in pens else 0 for kind in Kind], 2)
 
 
 def _by_hand(curves: Curves, staging: Staging) -> Curves:

@@ -48,6 +48,8 @@ def dips(seen: Curves, hidden: Curves, solids: Occluders, radius: float) -> Curv
         np.isin(tips.round(2), (seen.points[:, :2] @ (1, 1j)).round(2)).all(axis=1)
         & (gaps.lengths < DIP * radius)
     )
+    if len(gaps) == 0:
+        return gaps
     deep = Occluders(solids.points, solids.faces, FIT * radius).hidden(gaps)
     return gaps.only(np.delete(np.arange(len(gaps)), gaps.owners[deep[:, 0].astype(np.intp)])).segments()
 
@@ -61,6 +63,8 @@ def chained(segments: Curves) -> Curves:
 
 def round_silhouettes(curves: Curves, leeway: float) -> Curves:
     """The smooth curves, and the facets' outline wherever those leave a gap, as lines of the class SMOOTH."""
+    if len(curves) == 0:
+        return curves
     curves = replace(curves, points=curves.points[:, :2] / leeway)
     smooth = curves.kinds % GHOST == Kind.SMOOTH
     fine = join(curves.only(smooth), 2.0, sharpest=0)

@@ -13,7 +13,7 @@ import numpy as np
 from npr_viewer.drawing import spans
 from npr_viewer.drawing.curves import MOST_PIECES, Curves
 from npr_viewer.errors import OutputError
-from npr_viewer.scene.arrays import CHUNK, Array, gather, in_chunks
+from npr_viewer.scene.arrays import CHUNK, Array, gather, in_chunks, ranges
 
 ALL_EIGHT = 0x0101010101010101  # eight true booleans, seen as one number
 ROUND = 3000  # triangles that are tried before the grid is first thinned out
@@ -82,10 +82,10 @@ class Occluders:
 
     def weights(self, faces: Array, spots: Array) -> Array:
         """(n, 3): how much of each corner of a face is in a pixel that lies on it."""
-        x, y = self.points[:2, self.faces[faces]] - spots.T[..., None]
-        areas = x[:, [1, 2, 0]] * y[:, [2, 0, 1]] - x[:, [2, 0, 1]] * y[:, [1, 2, 0]]
-        areas = np.maximum(areas * np.sign(areas.sum(axis=1, keepdims=True)), 1e-30)
-        return areas / areas.sum(axis=1, keepdims=True)
+        x, y = self.points[:2].take(self.faces.take(faces, axis=0).T, axis=1) - spots.T[:, None]
+        areas = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
+        areas = np.maximum(areas * np.sign(areas.sum(axis=0)), 1e-30)
+        return (areas / areas.sum(axis=0)).T
 
     @property
     def far(self) -> float:
@@ -107,7 +107,7 @@ class _Grid:
         ends = np.ascontiguousarray(pieces.T)  # axis, end, piece
         middles = (ends[:2, 0] + ends[:2, 1]) / 2
         self.corner, size = middles.min(axis=1), np.ptp(middles, axis=1)
-        self.cell = max(length, float(size.max()) / MOST_CELLS, SMALLEST)
+        self.cell = max(length, float(size.max()) / min(4 * len(pieces) ** 0.5, MOST_CELLS), SMALLEST)
         self.columns, self.rows = (int(side / self.cell) + 1 for side in size)
         self.count = max(self.columns * self.rows, 2)
         self.swell = 1e-6 * max(float(size.max()) + self.cell, 1e3)  # closes cracks between triangles
@@ -241,7 +241,7 @@ class _Grid:
                 raise OutputError("too many triangles lie on top of each other to find the hidden lines")
             for rows in spans.portions(counts, CHUNK):
                 face = (owner[rows] + some.start).repeat(counts[rows])
-                slot = spans.ranges(first[rows], counts[rows])
+                slot = ranges(first[rows], counts[rows])
                 less = boxes.take(face, axis=0) < self.filed.take(slot, axis=0)
                 meet = np.flatnonzero(less.view(np.uint64) == ALL_EIGHT)
                 yield face.take(meet), self.waiting.take(slot.take(meet))
@@ -269,7 +269,7 @@ class _Grid:
 
     def _scan(self, sides: Array, covered: Array, heights: Array) -> tuple[Array, Array, Array]:
         """For each row of cells that a face passes over: the face, the first slot and how many pieces."""
-        owner, row = np.arange(len(heights)).repeat(heights), spans.ranges(covered[1], heights)
+        owner, row = np.arange(len(heights)).repeat(heights), ranges(covered[1], heights)
         base = row * self.columns
         left, right = covered[0].take(owner), covered[2].take(owner)
         first, stop = self.starts.take(base + left), self.starts.take(base + right)

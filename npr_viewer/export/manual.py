@@ -190,6 +190,8 @@ class _Manual:
             remark = "Back to the first view." if shot.view == self.view else turn
         elif aside:
             remark = f"For step {shot.number.partition('.')[0]}."
+        if shot.partial:
+            remark = f"{remark} Only the parts nearby are shown.".lstrip()
         return f"{verb} {', '.join(things)}.", remark
 
     def _labels(self, shot: Shot, staging: Staging, room: Array) -> list[Item]:

@@ -76,7 +76,7 @@ class Figures:
         trails = Polylines.of(shot.trails if shot else [], 3)
         staging = replace(staging, settings=settings, marks={"trail": trails} if arrows else {})
         fills = flat_fills(staging)
-        lines: list[Item] = []
+        strokes: list[Strokes] = []
         paths: list[Item] = []
         for layer in stroke_layers(staging):
             for item in layer.items:
@@ -84,7 +84,12 @@ class Figures:
                 if layer.name == "trail":
                     paths.append(replace(item, color=RED, width=0.6 * LINE))
                 else:
-                    lines += _picked_out(item, staging, new) if new else [replace(item, color=INK)]
+                    strokes.append(item)
+        lines = (
+            _picked_out(strokes, staging, new)
+            if new and strokes
+            else [replace(x, color=INK) for x in strokes]
+        )
         ends = [staging.camera.project(np.array(arrow))[:, :2] for arrow in arrows]
         paths += [item for start, tip in ends for item in _arrow(start, tip)]
         return [
@@ -94,19 +99,22 @@ class Figures:
         ]
 
 
-def _picked_out(strokes: Strokes, staging: Staging, new: Sequence[int]) -> list[Item]:
+def _picked_out(strokes: list[Strokes], staging: Staging, new: Sequence[int]) -> list[Strokes]:
     """Blue where a new part lies to either side of the line, and grey elsewhere."""
-    lines = Curves(strokes.lines.points, strokes.lines.starts, np.zeros(len(strokes.lines), int))
+    lines = Curves.together(
+        [Curves(x.lines.points, x.lines.starts, np.full(len(x.lines), pen)) for pen, x in enumerate(strokes)]
+    )
     pieces = lines.pieces(3 * LINE)
-    start, end = lines.at(pieces.T)
-    aside = (end - start)[:, ::-1] * (1, -1) / np.hypot(*(end - start).T)[:, None]
-    beside = parts_at(staging, np.vstack([(start + end) / 2 + aside, (start + end) / 2 - aside]))
+    steps = Curves.of_segments(lines.at(pieces), 0)
+    beside = parts_at(staging, np.vstack([steps.beside(way).mean(axis=1) for way in (1, -1)]))
     fresh = np.isin(beside, new).reshape(2, -1).any(axis=0)
     blue = spans.longer(spans.union(lines.distances(pieces[fresh]), gap=4 * LINE), 0)
     grey = spans.longer(spans.without(lines.extents, blue), 0.1)
+    inks = (lines.trimmed(grey), QUIET, 0.8), (lines.trimmed(blue), BLUE, 1)
     return [
-        Strokes(lines.trimmed(grey), QUIET, 0.8 * strokes.width),
-        Strokes(lines.trimmed(blue), BLUE, strokes.width),
+        Strokes(own.only(own.kinds == pen), color, weight * item.width)
+        for pen, item in enumerate(strokes)
+        for own, color, weight in inks
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pydyf
-from zlib_ng import zlib_ng
+from isal import isal_zlib
 
 from npr_viewer.drawing.page import CSS_PIXEL, Fill, Item, Page, Raster, Strokes, Text
 from npr_viewer.export.files import whole_file
@@ -113,7 +113,7 @@ class _Document:
     def _stream(self, data: bytes, entries: dict[str, Any]) -> bytes:
         """pydyf would compress at zlib's slowest level."""
         return added(
-            self.pdf, pydyf.Stream([zlib_ng.compress(data, 4)], {"Filter": "/FlateDecode", **entries})
+            self.pdf, pydyf.Stream([isal_zlib.compress(data, 2)], {"Filter": "/FlateDecode", **entries})
         )
 
 

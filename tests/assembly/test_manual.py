@@ -168,3 +168,30 @@ def test_progress_shows_on_a_terminal_alone(monkeypatch, capsys, terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     plan_for(scene_of(made.box(np.random.default_rng(0))), SETTINGS)
     assert ("planning: 1 of 5" in capsys.readouterr().err) == terminal
+
+
+def test_a_step_of_a_large_model_shows_the_base_and_the_parts_nearby(monkeypatch):
+    monkeypatch.setattr("npr_viewer.assembly.shots.NEARBY", 0)
+    pins = {f"pin {x}": rod(0.3, 0.5, 2 + x / 4, (2 * x - 9, 0)) for x in range(10)}
+    scene = scene_of({"plate": block(22, 4, 1), **pins})
+    bodies, built = bodies_of(scene), []
+    for shot in shots(bodies, plan_for(scene, SETTINGS), (30, 20), "z"):
+        assert shot.partial == (len(built) > 6)
+        if shot.partial:
+            gaps = np.abs(bodies.centres[:, 0] - bodies.centres[shot.step.parts[0], 0])
+            assert shot.placed[0] == 0
+            assert sorted(gaps[shot.placed[1:]]) == pytest.approx(sorted(gaps[built[1:]])[:2])
+        built += shot.step.parts
+    assert len(built) == 11
+    assert plan_for(scene, SETTINGS).contacts.touching[0, 1:].all()  # though the plate has no holes
+
+
+def test_without_embreex_a_plan_is_refused_in_one_line_and_parts_can_still_be_picked(tmp_path):
+    code = """import sys; sys.modules["embreex"] = None
+import npr_viewer.assembly.pick
+from npr_viewer.cli.main import main
+sys.exit(main(sys.argv[1:]))"""
+    words = [sys.executable, "-c", code, "manual", "assembly", "-o", str(tmp_path / "plan.json")]
+    result = subprocess.run(words, capture_output=True, text=True)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 1 and "needs the package embreex" in line

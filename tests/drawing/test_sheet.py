@@ -201,3 +201,10 @@ def test_settings_are_saved_and_mistakes_explained():
     ]:
         with pytest.raises(npr.SettingsError, match=hint):
             resolve("toon", change)
+
+
+@pytest.mark.parametrize("paper", ["A4-landscape", None])
+def test_a_zoomed_blueprint_stays_inside_its_frame(paper):
+    pixels = npr.render("bracket", "blueprint", size=(594, 420), paper=paper, zoom=2).pixels[..., :3]
+    for margin in (pixels[:7], pixels[-7:], pixels[:, :7], pixels[:, -7:]):
+        assert np.abs(margin.astype(int) - (0x17, 0x55, 0x9C)).max() <= 2

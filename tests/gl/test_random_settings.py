@@ -1,6 +1,8 @@
-"""Any valid settings, on awkward models, give a sound result or a clear refusal."""
+"""Any valid settings, on awkward models, give a sound file or a clear refusal."""
 
+import math
 import random
+import re
 from functools import cache
 from xml.etree import ElementTree
 
@@ -9,56 +11,49 @@ import pytest
 from core import shapes
 from core.choosing import random_value
 from core.looking import colors
+from PIL import Image
 
 import npr_viewer as npr
+from npr_viewer.batch.outputs import write
+from npr_viewer.library import prepare
 from npr_viewer.scene.scene import Part, Scene
-from npr_viewer.settings.styles import style_names
+from npr_viewer.settings.styles import resolve, style_names
 from npr_viewer.settings.tree import OPTIONS, SPECS
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-
-OFTEN = [
-    "outline",
-    "view",
-    "ortho",
-    "aa",
-    "hidden",
-    "background",
-    "section",
-    "explode",
-    "split",
-    "up",
-    "light",
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    pytest.mark.filterwarnings("ignore::npr_viewer.errors.ModelWarning"),
 ]
-# Files must exist, a sheet of paper is large, and the others must agree with a second setting.
-NEVER = (
-    "drafting.sheet",
-    "drafting.paper",
-    "drafting.scale",
-    "toon.breaks",
-    "toon.tones",
-    "light.intensities",
-)
+
+# How often each option is given.
+CHANCES = {
+    **dict.fromkeys(["outline", "view", "ortho", "hidden"], 0.5),
+    **dict.fromkeys(["section", "explode", "aa", "split", "up"], 0.3),
+    **dict.fromkeys(["sheet", "paper", "scale"], 0.15),
+}
+# Files must exist, and these must agree with a second setting.
+NEVER = ("toon.breaks", "toon.tones", "light.intensities", "motion.frames", *map(OPTIONS.get, CHANCES))
 RARELY = [key for key, spec in SPECS.items() if "FILE" not in spec.kind.syntax and key not in NEVER]
+OUTPUTS = ["png", "png", "png", "svg", "svg", "pdf", "jpg", "webp", "gif"]
+REFUSALS = "only one part|misses the model|not fit|has no units|is no part|target is over|is not on paper"
 
 
-def thousand_parts():
-    tetrahedron = (
-        np.vstack([2 * np.eye(3), [0, 0, 0]]),
-        np.array([[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]]),
-    )
-    mesh, transforms = shapes.mesh(tetrahedron), np.tile(np.eye(4), (1000, 1, 1))
-    transforms[:, :3, 3] = 3 * np.indices((40, 25, 1)).reshape(3, -1).T
+def tetrahedra(*counts):
+    corners = np.vstack([2 * np.eye(3), [0, 0, 0]])
+    mesh = shapes.mesh((corners, np.array([[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]])))
+    transforms = np.tile(np.eye(4), (math.prod(counts), 1, 1))
+    transforms[:, :3, 3] = 3 * np.indices(counts).reshape(3, -1).T
     return Scene(tuple(Part(f"part {number}", mesh, matrix) for number, matrix in enumerate(transforms)))
 
 
+TRIANGLE = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0.5]]), np.array([[0, 1, 2]])
+NEEDLE = shapes.box((0, 0, 0), (1e-5, 1, 1e-5))
 MODELS = {
-    "one triangle": lambda: shapes.scene(
-        (np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0.5]]), np.array([[0, 1, 2]]))
-    ),
+    "one triangle": lambda: shapes.scene(TRIANGLE),
     "sheet": lambda: shapes.scene(shapes.sheet(cells=3)),
-    "needle": lambda: shapes.scene(shapes.box((0, 0, 0), (1e-5, 1, 1e-5))),
-    "1,000 parts": thousand_parts,
+    "needle": lambda: shapes.scene(NEEDLE),
+    "all three": lambda: shapes.scene(TRIANGLE, shapes.sheet(cells=3), NEEDLE),
+    "1,000 parts": lambda: tetrahedra(40, 25, 1),
 }
 
 
@@ -67,34 +62,67 @@ def model(name):
     return MODELS[name]()
 
 
-def random_settings(chance):
-    keys = ["image.size", *(OPTIONS[name] for name in chance.sample(OFTEN, 4)), *chance.sample(RARELY, 6)]
-    return chance.choice(style_names()), {key: random_value(SPECS[key].kind, chance) for key in keys}
+def random_changes(chance, rare):
+    keys = [OPTIONS[name] for name, share in CHANCES.items() if chance.random() < share]
+    changes = {key: random_value(SPECS[key].kind, chance) for key in [*keys, "image.size"]}
+    changes |= {"motion.frames": "auto", "drafting.units": chance.choice(["mm", "cm", "auto"])}
+    return changes | {key: random_value(SPECS[key].kind, chance) for key in chance.sample(RARELY, rare)}
+
+
+def check(name, seed, folder):
+    """An odd seed changes six more settings, which may well hide the model."""
+    chance = random.Random(f"{name} {seed}")
+    style, changes = chance.choice(style_names()), random_changes(chance, 6 * (seed % 2))
+    path = folder / f"out.{chance.choice(OUTPUTS)}"
+    if path.suffix == ".gif":
+        changes["motion.frames"] = 2
+    print(name, style, path.name, changes)
+    settings = resolve(style, changes)
+    scene = prepare(model(name), settings)
+    try:
+        write(scene, settings, path)
+    except npr.NprError as refusal:
+        assert re.search(REFUSALS, str(refusal)) and "\n" not in str(refusal)
+        assert not list(folder.iterdir())
+        return
+    first = path.read_bytes()
+    write(scene, settings, path)
+    assert path.read_bytes() == first
+
+    if path.suffix == ".svg":
+        check_svg(path)
+    elif path.suffix == ".pdf":
+        assert first.startswith(b"%PDF") and first.rstrip().endswith(b"%%EOF")
+    else:
+        with Image.open(path) as image:
+            assert image.size == settings.image.size
+    outlined = settings.outline.mode in ("hull", "lines") and not settings.drafting.scale
+    must_show = seed % 2 == 0 and outlined and min(settings.image.size) > 40
+    if path.suffix in (".svg", ".pdf"):
+        page = npr.draw(scene, style, set=changes).page
+        check_page(page)
+        assert {"profile", "silhouette"} & {layer.name for layer in page.layers} or not must_show
+    elif must_show:
+        with Image.open(path) as image:
+            assert len(colors(np.asarray(image.convert("RGBA")))) > 1
+
+
+def check_svg(path):
+    for node in ElementTree.parse(path).iter():
+        assert not [x for key, x in node.attrib.items() if "href" not in key and re.search("nan|inf", x)]
+
+
+def check_page(page):
+    """Every path is made of numbers, and lies on the page or near it."""
+    for item in (item for layer in page.layers for item in layer.items):
+        if paths := getattr(item, "lines", None) or getattr(item, "rings", None):
+            assert (np.abs(paths.points / page.size - 0.5) < 1).all()
 
 
 @pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize("name", MODELS)
 def test_random_settings(name, seed, tmp_path):
-    style, changes = random_settings(random.Random(f"{name} {seed}"))
-    if name == "1,000 parts" or seed > 1:  # planning so many is for the benchmarks; one part is refused
-        changes.pop("assembly.explode", None)
-    print(style, changes)
-    try:
-        pixels = npr.render(model(name), style, set=changes).pixels
-        if seed % 3 == 0:
-            npr.draw(model(name), style, set=changes).save(tmp_path / "out.svg")
-    except (npr.SettingsError, npr.ModelError) as refusal:  # such as exploding a single part
-        assert len(str(refusal).splitlines()) == 1
-        return
-    assert "{1}x{0}".format(*pixels.shape) == changes["image.size"]
-    assert (pixels == npr.render(model(name), style, set=changes).pixels).all()
-    if seed % 3 == 0:
-        values = [
-            value for node in ElementTree.parse(tmp_path / "out.svg").iter() for value in node.attrib.items()
-        ]
-        assert not [
-            value for key, value in values if "href" not in key and ("nan" in value or "inf" in value)
-        ]
+    check(name, seed, tmp_path)
 
 
 @pytest.mark.parametrize("style", style_names())

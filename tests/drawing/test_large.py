@@ -1,0 +1,82 @@
+"""What changes for large, noisy and crowded models."""
+
+import numpy as np
+import pytest
+import trimesh
+from core import shapes
+from drawing.line_scenes import CORNERS, CUBE, box, length, model, scene_of, shape, staged, strokes
+
+from npr_viewer.drawing import compose, figure, fills
+from npr_viewer.drawing.intersections import intersections
+from npr_viewer.drawing.strokes import stroke_layers
+from npr_viewer.scene.mesh import Material, build_mesh
+
+SHAPES = {
+    "inside out": box(mesh=build_mesh(CORNERS, CUBE.faces[:, ::-1])),
+    "mirrored": box(half=(-1, 1, 1)),
+    "open": box(mesh=build_mesh(CORNERS, np.delete(CUBE.faces, [6, 7], axis=0))),
+    "glass": box(mesh=build_mesh(CORNERS, CUBE.faces, materials=[Material(alpha="blend", opacity=0.1)])),
+}
+
+
+@pytest.mark.parametrize("changes", [{}, {"hidden": "dashed"}, {"model__ghost": [0]}, {"section": "z"}])
+@pytest.mark.parametrize("name", SHAPES)
+def test_skipping_the_backs_of_solids_changes_no_line(name, changes, monkeypatch):
+    def drawn():
+        return strokes(staged(scene_of(SHAPES[name], box((-1.5, 0, -3))), view=(30, 35), **changes))
+
+    every_face = drawn()
+    monkeypatch.setattr(figure, "FEW_FACES", 0)
+    fronts = drawn()
+    assert fronts.keys() == every_face.keys()
+    for kind, lines in fronts.items():
+        assert shape(lines).hausdorff_distance(shape(every_face[kind])) < 0.2
+
+
+def noisy_ball():
+    ball = trimesh.creation.icosphere(5)
+    return ball.vertices + np.random.default_rng(0).normal(0, 0.006, ball.vertices.shape), ball.faces
+
+
+def test_a_noisy_ball_is_a_circle_with_no_speckle_or_fur():
+    staging = staged(shapes.scene(noisy_ball()), ortho=True, lines__suggestive__weight=0)
+    drawn = strokes(staging)
+    assert list(drawn) == ["profile"]
+    radius = staging.camera.scale * staging.layout.from_file[0, 0]
+    assert length(drawn["profile"]) == pytest.approx(2 * np.pi * radius, rel=0.03)
+
+
+def test_a_crumb_that_cuts_a_scan_is_found_among_all_its_faces():
+    ball, crumb = shapes.ball(48), shapes.box((0.9, -0.11, -0.13), (1.2, 0.1, 0.12))
+    points, faces = shapes.joined(ball, crumb)
+    pieces = (np.arange(len(faces)) >= len(ball[1])).astype(np.int32)
+    ends = intersections(points.astype(np.float32), faces, pieces)[0]
+    assert np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum() == pytest.approx(2 * (0.21 + 0.25), rel=0.01)
+
+
+def test_crowded_lines_get_finer_pens_unless_a_width_is_given():
+    def share(count, **changes):
+        scene = scene_of(*(box((3 * x, 3 * y, 0)) for x, y in np.ndindex(count, count)))
+        staging = staged(scene, size=(200, 200), **changes)
+        return stroke_layers(staging)[-1].items[0].width / staging.line_width
+
+    assert share(2) == 1 and share(20) < 0.7 and share(20, line_width=2) == 1
+
+
+def test_a_poster_has_flat_fills():
+    assert fills.flat_fills(staged(model("teapot"), "toon", size=(22000, 22000), view=(200, 50)))
+
+
+def test_an_embedded_image_is_bounded_and_shows_the_same_view(monkeypatch):
+    monkeypatch.setattr(compose, "MOST_PIXELS", 320 * 240)
+    staging, cameras = staged(scene_of(box()), "phong", zoom=2, target=(1, 0, 0)), []
+    (image,) = compose.view_layers(staging, lambda own: cameras.append(own.camera))[0].items
+    assert (image.width, image.height, cameras[0].size) == (640, 480, (320, 240))
+    assert 2 * cameras[0].project(CORNERS)[:, :2] == pytest.approx(staging.camera.project(CORNERS)[:, :2])
+
+
+def test_speckled_tones_give_way_to_an_image(monkeypatch):
+    staging = staged(model("sphere"), "toon")
+    assert fills.flat_fills(staging)
+    monkeypatch.setattr(fills, "MOST_STEPS", 100)
+    assert fills.flat_fills(staging) is None
