@@ -1,10 +1,11 @@
 """Which parts touch."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from npr_viewer.assembly.bodies import Bodies
 from npr_viewer.assembly.progress import Progress
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, components
 
 TOUCH, NEAR = 0.01, 0.1  # gaps, as shares of the smaller part's width
@@ -12,7 +13,7 @@ PROBES, ASKEW = 24, np.array([0.36, 0.48, 0.8])  # the rays that tell whether po
 MOST_PAIRS = 16_000
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Contacts:
     touching: Array  # bool (parts, parts)
     beside: Array  # bool (parts, parts): their boxes nearly meet

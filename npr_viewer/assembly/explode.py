@@ -7,6 +7,7 @@ takes to be seen.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from npr_viewer.assembly.bodies import CORNERS, Bodies
 from npr_viewer.assembly.plan import Plan, Step, parts_of
 from npr_viewer.assembly.progress import Progress
 from npr_viewer.assembly.sight import Sight, Silhouettes
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, bounds, dot
 from npr_viewer.scene.arrays import unit as normalised
 from npr_viewer.scene.polylines import Polylines
@@ -27,7 +27,7 @@ DETOUR = 0.7  # what going a radius farther costs, against hiding a whole part
 TRIES = np.linspace(0, 1, 25) ** 1.5 * 1.6  # distances beyond the least, in radii
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Motion:
     carried: Array  # the parts that move
     vector: Array
@@ -73,7 +73,7 @@ def _offsets(count: int, motions: Sequence[Motion], shares: Array) -> Array:
     return offsets
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class _Unit:
     """A part, or a group that leaves as one and then comes apart where it stops."""
 

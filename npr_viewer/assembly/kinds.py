@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -10,7 +11,6 @@ import numpy as np
 from npr_viewer.assembly.bodies import bodies_of
 from npr_viewer.assembly.shape import Shape
 from npr_viewer.errors import printable
-from npr_viewer.frozen import frozen_value
 from npr_viewer.scene.arrays import Array, dot, unit
 from npr_viewer.scene.scene import Scene
 
@@ -24,7 +24,7 @@ INSTANCE_PATH = re.compile(r"#\d+(:\d+)+$")
 COPY_NUMBER = re.compile(r"(\s*[ ._:#-]\d+|\s*<\d+>|\s*\(\d+\))$")
 
 
-@frozen_value
+@dataclass(frozen=True)
 class Kind:
     name: str
     parts: tuple[int, ...]

@@ -1,17 +1,17 @@
 """An assembly plan."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from npr_viewer.assembly.contacts import Contacts
 from npr_viewer.assembly.kinds import Kind
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Step:
     """Parts that go on together."""
 
@@ -28,7 +28,7 @@ class Step:
         return [part for part in self.parts if part not in grouped]
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Plan:
     steps: tuple[Step, ...]  # in assembly order
     kinds: Sequence[Kind]  # in any order

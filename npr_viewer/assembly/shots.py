@@ -1,6 +1,7 @@
 """How each step of a manual is shown: from where, how far back the new parts are, and where arrows go."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from npr_viewer.assembly.bodies import Bodies
 from npr_viewer.assembly.plan import Plan, Step, parts_of
 from npr_viewer.assembly.shape import PARALLEL
 from npr_viewer.assembly.sight import spots
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, bounds, dot, unit
 from npr_viewer.scene.camera import Camera
 
@@ -29,7 +29,7 @@ class Arrow(NamedTuple):
     tip: Array
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Shot:
     number: str  # 4 for the plan's fourth step, and 4.1, 4.2 for those that build a group for it
     step: Step

@@ -1,10 +1,10 @@
 """The classes of line. Where two lie on each other, the earlier one is drawn."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array
 
 
@@ -32,7 +32,7 @@ class Kind(IntEnum):
 GHOST = len(Kind)  # added to the class of a line on a part that is seen through
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Segments:
     """Lines on the stage, before it is known what can be seen of them."""
 

@@ -1,11 +1,11 @@
 """What a draughtsman adds to a view: dimensions, a caption and the trace of a cutting plane."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from npr_viewer.drawing.page import Fill, Item, Strokes, Text
-from npr_viewer.frozen import frozen_value
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.settings.kinds import RGBA
@@ -18,7 +18,7 @@ STAND_OFF = 9.0  # from a view to its dimension line
 FIGURE = 0.556  # a digit's width, as a share of the letters' size
 
 
-@frozen_value
+@dataclass(frozen=True)
 class Ink:
     """Places are in pixels, and sizes in millimetres."""
 

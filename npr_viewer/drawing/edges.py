@@ -1,12 +1,13 @@
 """A surface's own lines: borders, creases, seams between materials and the edges of fillets."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
 from npr_viewer.drawing.forms import FLAT_WIDTH, drawn_creases, outward, sculpted
 from npr_viewer.drawing.placing import handedness, kept, parts_of, place_normals, place_points
 from npr_viewer.drawing.sight import toward_eye
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, dot, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
@@ -17,7 +18,7 @@ FOOT = 1e-3  # up a fin, in units of Mesh.positions: enough for a shallow one in
 EDGE_ON = 1e-3  # a face with a smaller n·v is seen edge on
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Edges:
     ends: Array  # (n, 2, 3)
     normals: Array  # (n, 2, 3): of the faces on the left and the right

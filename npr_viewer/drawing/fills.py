@@ -4,6 +4,8 @@ Every line at which the colour can change divides the picture into regions, and 
 colour of the surface that is seen in it.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from npr_viewer.drawing import spans, tracing
@@ -19,7 +21,6 @@ from npr_viewer.drawing.sight import occluders, surface_weights, to_picture, tow
 from npr_viewer.drawing.silhouettes import find_rims
 from npr_viewer.drawing.tones import Tones
 from npr_viewer.drawing.visibility import Occluders
-from npr_viewer.frozen import frozen
 from npr_viewer.scene import ground
 from npr_viewer.scene.arrays import Array, bounds, dot, unit
 from npr_viewer.scene.batch import Batch
@@ -127,7 +128,7 @@ def _plain(staging: Staging) -> bool:
     )
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class _Shaded:
     skin: Skin  # with the normals that are shaded, and tagged with the material's 0xRRGGBB, or −1
     breaks: Array  # (2, n, 3): the edges across which those normals jump

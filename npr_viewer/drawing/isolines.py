@@ -1,8 +1,9 @@
 """The lines along which a value that is blended across triangles is zero."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, in_chunks
 
 # By which corners are positive, as bits: the positive and the negative corner of the side on which a
@@ -12,7 +13,7 @@ SIDES = np.array(
 ).reshape(7, 2, 2)
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Isolines:
     """One segment in each of `faces`. The other arrays are (n, 2), for its two ends."""
 

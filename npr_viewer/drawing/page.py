@@ -3,9 +3,9 @@
 Coordinates and widths are in pixels from the top left corner, the same as in a rendered picture.
 """
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 from npr_viewer.settings.kinds import RGBA
@@ -13,7 +13,7 @@ from npr_viewer.settings.kinds import RGBA
 CSS_PIXEL = 25.4 / 96  # in millimetres
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Strokes:
     """Lines with round caps and joins."""
 
@@ -23,7 +23,7 @@ class Strokes:
     dash: tuple[float, float] | None = None  # on and off, from each line's start, as in stroke-dasharray
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Fill:
     """The area that closed lines wind around, by the non-zero rule."""
 
@@ -31,7 +31,7 @@ class Fill:
     color: RGBA
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Text:
     """One line of text, with (x, y) on its baseline."""
 
@@ -45,7 +45,7 @@ class Text:
     angle: float = 0  # degrees anticlockwise about (x, y)
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Raster:
     """uint8 (rows, columns, 4) with straight alpha, stretched over a rectangle."""
 
@@ -59,7 +59,7 @@ class Raster:
 Item = Strokes | Fill | Text | Raster
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Layer:
     """A named group. Later items, and later layers, lie on top."""
 
@@ -67,7 +67,7 @@ class Layer:
     items: tuple[Item, ...]
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Page:
     size: tuple[float, float]
     layers: tuple[Layer, ...]

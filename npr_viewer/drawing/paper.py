@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from npr_viewer.errors import ModelError
-from npr_viewer.frozen import frozen_value
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.drafting import UNITS, PaperKind, Scale
 from npr_viewer.settings.kinds import RGBA, lightness
@@ -21,7 +20,7 @@ ISO_DASH = (4.5, 2.0)  # of hidden lines, in line widths
 BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
 
 
-@frozen_value
+@dataclass(frozen=True)
 class Leaf:
     """A paper, turned one way."""
 

@@ -1,6 +1,7 @@
 """Every instance of every mesh, set on the stage as one list of triangles."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
@@ -9,7 +10,6 @@ import numpy as np
 
 from npr_viewer.drawing import spans
 from npr_viewer.errors import OutputError
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import CHUNK, Array, gather, in_chunks, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.layout import Layout
@@ -33,7 +33,7 @@ def kept(make: F) -> F:
     return cast(F, recall)
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Skin:
     """Triangles with smooth normals, which point to the side from which the faces look anticlockwise."""
 

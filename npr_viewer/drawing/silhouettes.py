@@ -1,5 +1,7 @@
 """Where a smooth surface turns away from the eye."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
@@ -8,7 +10,6 @@ from npr_viewer.drawing.forms import drawn_creases
 from npr_viewer.drawing.isolines import isolines
 from npr_viewer.drawing.placing import Skin, place_rows
 from npr_viewer.drawing.sight import facing, toward_eye
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array, dot, in_chunks, unit
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.camera import Camera
@@ -41,7 +42,7 @@ def smooth_silhouettes(skin: Skin, camera: Camera, leeway: float) -> Segments:
     return Segments(ends[fine], Kind.SMOOTH, skin.owners[lines.faces[fine]], probes[fine])
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Rims:
     """Every edge of a batch at which the facets turn away or end. A facet seen edge on has its own."""
 

@@ -8,6 +8,7 @@ import math
 import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
@@ -18,7 +19,6 @@ import uharfbuzz as hb
 
 from npr_viewer.drawing.page import Fill, Page, Text
 from npr_viewer.export.svg import plain
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.polylines import Polylines
 
@@ -27,7 +27,7 @@ REGULAR, BOLD = 400, 700
 CURVE = np.linspace(0, 1, 9)[1:, None]  # where an outline's curves are sampled
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Font:
     shaper: Any  # a HarfBuzz font
     weight: int

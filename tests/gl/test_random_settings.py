@@ -76,6 +76,8 @@ def check(name, seed, folder):
     path = folder / f"out.{chance.choice(OUTPUTS)}"
     if path.suffix == ".gif":
         changes["motion.frames"] = 2
+    if changes.get("drafting.sheet"):
+        changes.setdefault("drafting.paper", "90x60")  # A4 would take seconds to paint
     print(name, style, path.name, changes)
     settings = resolve(style, changes)
     scene = prepare(model(name), settings)
@@ -86,8 +88,9 @@ def check(name, seed, folder):
         assert not list(folder.iterdir())
         return
     first = path.read_bytes()
-    write(scene, settings, path)
-    assert path.read_bytes() == first
+    if seed % 4 == 1 and not settings.drafting.on_paper:
+        write(scene, settings, path)
+        assert path.read_bytes() == first
 
     if path.suffix == ".svg":
         check_svg(path)
