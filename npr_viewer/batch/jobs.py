@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from npr_viewer.batch.outputs import kind_of, write
 from npr_viewer.batch.record import Record, Stamps, stamps
 from npr_viewer.errors import NprError
-from npr_viewer.frozen import frozen_value
 from npr_viewer.gl import context
 from npr_viewer.settings.tree import Settings
 
@@ -33,7 +32,7 @@ class Target(NamedTuple):
     recipe: str = ""  # a digest of what the file is made from
 
 
-@frozen_value
+@dataclass(frozen=True)
 class Job:
     """With no targets, it only reads the model."""
 

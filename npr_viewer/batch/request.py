@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from npr_viewer.batch.names import find_models, folded, stem, unique_names
 from npr_viewer.batch.outputs import sized_for
 from npr_viewer.errors import ModelError, SettingsError
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.catalogue import style_names
 from npr_viewer.settings.changes import changed
 from npr_viewer.settings.styles import resolve
@@ -29,7 +29,7 @@ class Output(NamedTuple):
     look: Look
 
 
-@frozen_value
+@dataclass(frozen=True)
 class Request:
     models: dict[str, str]  # each one's name, by its path
     looks: list[Look]

@@ -1,6 +1,7 @@
 """A contact sheet: pictures in a grid, each with a label under it."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from npr_viewer.errors import SettingsError
 from npr_viewer.export.fonts import text_width
 from npr_viewer.export.picture import Picture
 from npr_viewer.export.raster import rasterise
-from npr_viewer.frozen import frozen_value
 from npr_viewer.scene.arrays import Array
 from npr_viewer.settings.kinds import Size
 
@@ -19,7 +19,7 @@ GAP, LABEL, TEXT = 0.035, 0.1, 0.05  # as shares of a cell's width, in cells of 
 INK, FRAME = (0.13, 0.13, 0.15, 1.0), (222, 222, 222, 255)
 
 
-@frozen_value
+@dataclass(frozen=True)
 class Grid:
     """In pixels."""
 

@@ -4,6 +4,7 @@ import io
 import os
 import struct
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -13,7 +14,6 @@ from isal import isal_zlib
 
 from npr_viewer.errors import OutputError
 from npr_viewer.export.files import whole_file
-from npr_viewer.frozen import frozen
 from npr_viewer.scene.arrays import Array
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ Size = tuple[int, int]
 Bands = Iterable[Array]  # a picture's rows from the top, some at a time, each band as `Picture.pixels`
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Picture:
     """`pixels` is uint8 (height, width, 4): RGBA with straight alpha, rows from the top."""
 

@@ -6,6 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from npr_viewer.errors import OutputError
 from npr_viewer.export.files import whole_file, whole_path
 from npr_viewer.export.picture import over_white, write_webp
 from npr_viewer.export.video_palette import CLEAR, Palette, color_codes
-from npr_viewer.frozen import frozen_value
 from npr_viewer.scene.arrays import Array
 
 MOST_SIDE = 8192
@@ -25,7 +25,7 @@ SPARE_BYTES = 100_000_000  # for frames that wait to be encoded
 MOST_ENCODERS = 4
 
 
-@frozen_value
+@dataclass(frozen=True)
 class Film:
     size: tuple[int, int]
     count: int

@@ -1,11 +1,10 @@
 """The exploded view."""
 
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import File, Number, Switch, Unless
-from npr_viewer.settings.schema import setting
+from npr_viewer.settings.schema import section, setting
 
 
-@frozen_value
+@section
 class Assembly:
     """The exploded view and the manual."""
 

@@ -3,9 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import Choice, Kind, Number, Switch, Unless, nearest
-from npr_viewer.settings.schema import setting
+from npr_viewer.settings.schema import section, setting
 
 # In millimetres.
 UNITS = {"um": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
@@ -99,7 +98,7 @@ class ScaleKind(Kind):
         return str(value)
 
 
-@frozen_value
+@section
 class Drafting:
     """Engineering drawings."""
 

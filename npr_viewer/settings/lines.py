@@ -1,11 +1,10 @@
 """The pens of the `lines` outline, and of vector output."""
 
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import RGBA, Choice, Color, Number, Numbers, Unless
-from npr_viewer.settings.schema import setting
+from npr_viewer.settings.schema import section, setting
 
 
-@frozen_value
+@section
 class Pen:
     """How one class of line is drawn."""
 
@@ -16,7 +15,7 @@ class Pen:
     )
 
 
-@frozen_value
+@section
 class Lines:
     """The classes of line that `--outline lines` and vector output draw."""
 

@@ -1,13 +1,12 @@
 """The media that styles drawn by hand are made of."""
 
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import RGBA, Choice, Color, File, Integer, Number, Switch, Table, Unless
-from npr_viewer.settings.schema import setting
+from npr_viewer.settings.schema import section, setting
 
 UNIT = Number(0, 1)
 
 
-@frozen_value
+@section
 class Tone:
     """Marks on the surface that build up its tone. Lengths are in thousandths of the shorter side."""
 
@@ -25,7 +24,7 @@ class Tone:
         return max(self.size * min(size) / 1000, 1.6 if self.marks == "dots" else 0)
 
 
-@frozen_value
+@section
 class Wash:
     """Paint in water (Bousseau et al. 2006). Lengths are in thousandths of the shorter side."""
 
@@ -36,7 +35,7 @@ class Wash:
     bleed: float = setting(0.3, UNIT, "how much of the edges runs into wet paper")
 
 
-@frozen_value
+@section
 class Paper:
     """The sheet's texture. Its colour is background.color."""
 
@@ -50,7 +49,7 @@ class Paper:
         return bool(self.relief or self.grain or self.fibres)
 
 
-@frozen_value
+@section
 class Brush:
     """What draws the `lines` outline in a picture. Vector files get plain strokes."""
 
@@ -67,7 +66,7 @@ class Brush:
         return not (self.taper or self.swell or self.dry or self.search or self.tint)
 
 
-@frozen_value
+@section
 class Photo:
     """How `filter` reads a photograph. Lengths are in thousandths of the shorter side."""
 
@@ -83,7 +82,7 @@ class Photo:
     detail: float = setting(0.5, UNIT, "how faint a contrast still draws a line")
 
 
-@frozen_value
+@section
 class Shader:
     """A user's shading function, or a matcap. Either replaces shading.model."""
 

@@ -1,9 +1,8 @@
 """The constants of the shading models. Each model's formula is in shaders/surface/models.glsl."""
 
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.catalogue import NUMBERED
 from npr_viewer.settings.kinds import RGBA, Color, File, Integer, Number, Numbers, Unless
-from npr_viewer.settings.schema import setting
+from npr_viewer.settings.schema import section, setting
 
 # A model's position here is its u_shader.
 MODELS = (*NUMBERED, "metal", "patches", "depth", "normal", "part-id")
@@ -13,14 +12,14 @@ MOST_BANDS = 16
 UNIT, GAIN, EXPONENT = Number(0, 1), Number(0, 4), Number(1, 1000)
 
 
-@frozen_value
+@section
 class Flat:
     """The `none` model."""
 
     color: RGBA = setting("#ff0000", Color(), "the one colour")
 
 
-@frozen_value
+@section
 class Phong:
     """The `phong` and `gouraud` models: k_a·I_a + Σ I_i (k_d n·l + k_s (v·r)^s)."""
 
@@ -30,7 +29,7 @@ class Phong:
     shininess: float = setting(32, EXPONENT, "s")
 
 
-@frozen_value
+@section
 class Toon:
     """The `toon` model: colour · (ambient + (1 − ambient) · tone), with the tone stepped by n·l."""
 
@@ -59,7 +58,7 @@ class Toon:
         return self.breaks or even[:-1], self.tones or even
 
 
-@frozen_value
+@section
 class CoolWarm:
     """The `cool-warm` model: k·warm + (1 − k)·cool, with k = (1 + n·l)/2."""
 
@@ -67,7 +66,7 @@ class CoolWarm:
     cool: RGBA = setting([0.4, 0.4, 0.7], Color(), "the colour that faces away")
 
 
-@frozen_value
+@section
 class Gooch:
     """The `gooch` model: the same blend, of cool = (0, 0, b) + α·k_d and warm = (y, y, 0) + β·k_d."""
 
@@ -79,7 +78,7 @@ class Gooch:
     shininess: float = setting(64, EXPONENT, "its exponent")
 
 
-@frozen_value
+@section
 class Cel:
     """The `cel` model: a lit colour, a shadow colour and a highlight."""
 
@@ -90,7 +89,7 @@ class Cel:
     highlight_threshold: float = setting(0.5, UNIT, "the (v·r)^s at which the highlight starts")
 
 
-@frozen_value
+@section
 class Plastic:
     """The `plastic` model: C·(Ka·ambient + Kd·diffuse) + Ks·(n·h)^(1/roughness)."""
 
@@ -101,7 +100,7 @@ class Plastic:
     roughness: float = setting(0.1, Number(0.001, 1), "the highlight's spread")
 
 
-@frozen_value
+@section
 class Facets:
     """The `warnock` and `newell` models: one shade for each face."""
 
@@ -114,7 +113,7 @@ class Facets:
     )
 
 
-@frozen_value
+@section
 class Metal:
     """The `metal` model: streaks over a cool-to-warm blend."""
 
@@ -124,7 +123,7 @@ class Metal:
     contrast: float = setting(0.6, Number(0, 2), "between the darkest streak and the lightest")
 
 
-@frozen_value
+@section
 class Patches:
     """The `patches` model: flat pools of colour, as if traced by hand."""
 

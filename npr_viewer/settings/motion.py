@@ -1,11 +1,10 @@
 """Animations."""
 
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings.kinds import Integer, Number, Unless
-from npr_viewer.settings.schema import setting
+from npr_viewer.settings.schema import section, setting
 
 
-@frozen_value
+@section
 class Motion:
     """A turntable, or an assembly that comes apart and together."""
 

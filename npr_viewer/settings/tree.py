@@ -5,7 +5,6 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from npr_viewer.frozen import frozen_value
 from npr_viewer.settings import media, models
 from npr_viewer.settings.assembly import Assembly
 from npr_viewer.settings.drafting import Drafting
@@ -25,7 +24,7 @@ from npr_viewer.settings.kinds import (
 )
 from npr_viewer.settings.lines import Lines
 from npr_viewer.settings.motion import Motion
-from npr_viewer.settings.schema import Spec, setting
+from npr_viewer.settings.schema import Spec, section, setting
 
 VIEWS = {
     "front": (0.0, 0.0),
@@ -41,7 +40,7 @@ MOST_LIGHTS = 4
 PARTS = Numbers("N,N,...", 0, 1_000_000, Integer(0, 1_000_000))
 
 
-@frozen_value
+@section
 class Image:
     """The picture's size and smoothness."""
 
@@ -49,7 +48,7 @@ class Image:
     aa: str = setting("fast", Choice("off", "fast", "best"), "anti-aliasing", "aa")
 
 
-@frozen_value
+@section
 class View:
     """Where the camera stands."""
 
@@ -66,7 +65,7 @@ class View:
     )
 
 
-@frozen_value
+@section
 class Model:
     """How the file's triangles are taken."""
 
@@ -78,7 +77,7 @@ class Model:
     crease_angle: float = setting(35, Number(0, 180), "edges that bend by more degrees than this are sharp")
 
 
-@frozen_value
+@section
 class Shading:
     """How surfaces are coloured."""
 
@@ -96,7 +95,7 @@ class Shading:
     fill: bool = setting(True, Switch(), "false leaves surfaces unpainted; they still hide lines")
 
 
-@frozen_value
+@section
 class Light:
     """The lights. They turn with the camera."""
 
@@ -117,7 +116,7 @@ class Light:
         return self.intensities or (1 / len(self.directions),) * len(self.directions)
 
 
-@frozen_value
+@section
 class Outline:
     """The line around the model."""
 
@@ -139,7 +138,7 @@ class Outline:
         return max(self.weight * min(size) / 1000, min(self.weight, 1)) if self.width is None else self.width
 
 
-@frozen_value
+@section
 class Background:
     """What is behind the model."""
 
@@ -148,7 +147,7 @@ class Background:
     grid_color: RGBA = setting("#ffffff38", Color(), "of the grid's lines")
 
 
-@frozen_value
+@section
 class Shadow:
     """The shadow on the ground."""
 
@@ -157,7 +156,7 @@ class Shadow:
     color: RGBA = setting("#1c24408c", Color(), "where it is darkest")
 
 
-@frozen_value
+@section
 class Settings:
     """A shot (the sections in SHOT) and a look (all the others). A style is a look."""
 
