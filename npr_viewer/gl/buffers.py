@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import moderngl
 import numpy as np
@@ -51,7 +52,7 @@ class BatchBuffers:
         self._indices = context.buffer(reserve=self._faces.nbytes)
         self._needed: Array | None = None
         self._starts: list[int] = []  # of each material's faces in `_indices`, and their end
-        self._arrays: dict[Program, moderngl.VertexArray] = {}
+        self._arrays: WeakKeyDictionary[Program, moderngl.VertexArray] = WeakKeyDictionary()
 
     @cached_property
     def planes(self) -> moderngl.Texture:

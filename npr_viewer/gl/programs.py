@@ -1,5 +1,6 @@
 """Compiled programs, and the values that they are drawn with."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from npr_viewer.gl.custom import compile_error
 from npr_viewer.gl.sources import source, uniform_names
 from npr_viewer.scene.arrays import Array
 
+MOST_PROGRAMS = 80  # each takes a software driver about 2 MB
 STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 
 UserCode = tuple[Any, str]  # a file's name, and the text that follows the fragment shader
@@ -74,11 +76,11 @@ class Program:
 
 
 class Programs:
-    """Each variant is compiled when it is first used, and kept."""
+    """Each variant is compiled when it is first used. Those used last are kept."""
 
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
-        self._compiled: dict[object, tuple[UserCode | None, Program]] = {}
+        self._compiled: OrderedDict[object, tuple[UserCode | None, Program]] = OrderedDict()
         self._generated: dict[str, tuple[object, moderngl.Texture]] = {}
 
     def get(
@@ -88,6 +90,9 @@ class Programs:
         key = files, user and user[0], tuple(named.items()), repr(defines)  # as 0 == False
         if key not in self._compiled or self._compiled[key][0] != user:
             self._compiled[key] = user, Program(self._context, files, defines, named, user)
+        self._compiled.move_to_end(key)
+        if len(self._compiled) > MOST_PROGRAMS:
+            self._compiled.popitem(last=False)
         return self._compiled[key][1]
 
     def generated(self, name: str, make: Callable[..., Array], *arguments: float) -> moderngl.Texture:

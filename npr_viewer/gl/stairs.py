@@ -46,7 +46,13 @@ def _blocks_with_stairs(tile: Tile) -> Array:
     plain = shot.buffers.is_one_color and len(shot.staging.palette) == 1
     flush = not plain or shot.settings.shading.model in FLAT_MODELS or any(shot.once(glass_draws)) or cast
     crossed = tile.measure(
-        shader, region, 2, defines={"BLOCK": BLOCK}, u_inked_jump=covered_jump(shot), u_flush_colors=flush
+        shader,
+        region,
+        2,
+        defines={"BLOCK": BLOCK},
+        u_inked_jump=covered_jump(shot),
+        u_flush_colors=flush,
+        u_steps=BLOCK // 2 + 2,
     )
     marked = crossed[..., 0] | crossed[..., 1]
     marked[:-1] |= crossed[1:, :, 0]

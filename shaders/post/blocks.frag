@@ -2,6 +2,7 @@
 #include "post/contrast.glsl"
 
 uniform bool u_flush_colors; // whether two colours can meet with no bend or jump between them
+uniform int u_steps;         // not a constant, as unrolled loops are slow to compile
 out vec2 o_crossed;
 
 const float BEND = 0.5; // about 14 degrees: the change in the rise over two samples, where the surface faces the eye
@@ -11,7 +12,7 @@ bool crosses_stairs(ivec2 at, ivec2 stride) {
     vec4 color = color_at(at);
     float depth = depth_at(at), rise = depth - depth_at(at - stride);
     bool found = false, stepped = false;
-    for (int i = 0; i <= BLOCK / 2 + 1; ++i) {
+    for (int i = 0; i < u_steps; ++i) {
         at += stride;
         vec4 next_color = color_at(at);
         float next_depth = depth_at(at), next_rise = next_depth - depth;

@@ -5,6 +5,7 @@ import gc
 import os
 import subprocess
 import sys
+from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
 
 import moderngl
@@ -12,6 +13,7 @@ import pytest
 from core import shapes
 from core.looking import differing, look
 
+from npr_viewer.gl import programs
 from npr_viewer.gl.context import with_renderer
 from npr_viewer.settings.styles import style_names
 
@@ -43,6 +45,16 @@ def test_gl_objects_stay_flat_over_models_styles_and_sizes():
 
     first, *_, last = (work(number) for number in range(3))
     assert first["Buffer"] and first["Texture"] and last == first
+
+
+def test_programs_stay_few_over_ever_more_settings(monkeypatch):
+    monkeypatch.setattr(programs, "MOST_PROGRAMS", 6)
+    monkeypatch.setattr(with_renderer(lambda renderer: renderer).programs, "_compiled", OrderedDict())
+    scene, counts = shapes.scene(shapes.box()), []
+    for bands in range(2, 14):
+        look(scene, {"toon.bands": bands}, size=(32, 32), aa="off", outline="none")
+        counts.append(with_renderer(living_objects))
+    assert counts[0]["Program"] < counts[6]["Program"] and counts[6] == counts[-1]
 
 
 def test_a_second_render_compiles_and_uploads_no_geometry_again(monkeypatch):
