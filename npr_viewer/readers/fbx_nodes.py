@@ -20,7 +20,7 @@ _MAGIC = b"Kaydara FBX Binary"
 _SCALARS = {ord(code): struct.Struct(f"<{kind}") for code, kind in zip("BCZYILFD", "BBbhiqfd", strict=True)}
 _ARRAYS = {ord("b"): "u1", ord("c"): "u1", ord("i"): "<i4", ord("l"): "<i8", ord("f"): "<f4", ord("d"): "<f8"}
 _TOKEN = re.compile(
-    rb';[^\n]*|"(?P<text>[^"]*)"|\*(?P<count>\d+)\s*\{\s*(?:a:)?(?P<array>[^}]*+)\}?|(?P<key>[\w|]++):'
+    rb';[^\n]*|"(?P<text>[^"]*)"|\*(?P<count>\d+)\s*\{\s*(?:a:)?(?P<array>[^{}]*+)\}|(?P<key>[\w|]++):'
     rb'|(?P<brace>[{}])|(?P<word>[^\s,{}";]+)'
 )
 _NO_COMMAS = bytes.maketrans(b",", b" ")

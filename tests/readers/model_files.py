@@ -46,10 +46,14 @@ def load_with_warning(path, data, cause):
     return scene
 
 
+def assert_closed(path):
+    assert str(path.resolve()) not in {each.path for each in psutil.Process().open_files()}
+
+
 def assert_refused(path, data, cause):
     with pytest.raises(ModelError) as caught:
         read(save(path, data))
-    assert str(path) not in {each.path for each in psutil.Process().open_files()}
+    assert_closed(path)
     named, _, rest = str(caught.value).partition(f"{path.name}: ")
     assert named + path.name == str(path)
     assert cause in rest

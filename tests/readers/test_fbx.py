@@ -148,3 +148,9 @@ def test_refusals(tmp_path, write):
     assert_refused(tmp_path / "a.fbx", write(fbx, 6100), "FBX 6.1")
     fbx.link(1, 1)
     assert_refused(tmp_path / "a.fbx", write(fbx), "cycle")
+
+
+def test_an_array_that_lacks_its_end_does_not_swallow_the_next(tmp_path):
+    fbx = Fbx()
+    fbx.geometry[:0] = [("Edges", [np.array([77])], [])]
+    assert_refused(tmp_path / "a.fbx", fbx.ascii().replace("77\n}", "77\n"), "cut off")

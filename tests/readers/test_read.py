@@ -16,6 +16,7 @@ from readers.model_files import (
     Fbx,
     ascii_stl,
     assert_block,
+    assert_closed,
     assert_refused,
     corners,
     dae,
@@ -134,11 +135,12 @@ def test_nothing_is_left_open_or_to_the_garbage_collector(tmp_path, name):
     gc.disable()
     try:
         read(path)
+        assert_closed(path)
         left = [type(each) for each in gc.get_objects()]
     finally:
         gc.enable()
         gc.unfreeze()
-    assert not [kind for kind in left if kind.__module__.startswith(("npr_viewer.readers", "_io"))]
+    assert not [kind for kind in left if str(kind.__module__).startswith("npr_viewer.readers")]
 
 
 def test_a_missing_file_is_a_source_too(tmp_path):
