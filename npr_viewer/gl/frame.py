@@ -49,9 +49,7 @@ class Shot:
     staging: Staging
     samples: int  # along each side of a pixel
     switchable: bool  # whether all settings are uniforms, so that a change compiles nothing
-    software: (
-        bool  # whether the driver draws on the processor. A GPU draws faces sooner than numpy culls them
-    )
+    software: bool  # whether the driver draws on the processor
     shared: dict[str, Any] = field(default_factory=dict)  # uniforms that one pass leaves for the others
     _kept: dict[object, Any] = field(default_factory=dict)
 
@@ -62,8 +60,9 @@ class Shot:
         return self._kept[make]
 
     def facing(self, batch: Batch, eye: Array) -> Facing:
+        """Faces are picked only for a software driver: a GPU draws them sooner than numpy leaves them out."""
         if (batch, *eye) not in self._kept:
-            self._kept[batch, *eye] = find_facing(batch, self.layout, eye, self.camera.axes[1], self.software)
+            self._kept[batch, *eye] = find_facing(batch, self.layout, eye, self.camera, self.software)
         return self._kept[batch, *eye]
 
     def program(self, *files: str, **options: Any) -> Program:

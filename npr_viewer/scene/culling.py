@@ -6,6 +6,7 @@ import numpy as np
 
 from npr_viewer.scene.arrays import Array, gather, in_chunks, unit
 from npr_viewer.scene.batch import Batch
+from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.contours import leaning
 from npr_viewer.scene.layout import Layout
 
@@ -30,8 +31,8 @@ def seen_winding(batch: Batch, layout: Layout) -> int:
     return 0 if np.ptp(mirrored) else batch.solids.all_outward * int(mirrored[0, 0])
 
 
-def find_facing(batch: Batch, layout: Layout, eye: Array, up: Array, cull: bool) -> Facing:
-    """As a homogeneous eye sees the batch."""
+def find_facing(batch: Batch, layout: Layout, eye: Array, camera: Camera, cull: bool) -> Facing:
+    """As a homogeneous eye sees the batch: the camera's own, or a light."""
     leans = leaning(batch, layout, eye)
     if not (cull and can_cull(batch) and batch.solids.outward.any()):
         return Facing(leans > 0, None)
@@ -40,7 +41,7 @@ def find_facing(batch: Batch, layout: Layout, eye: Array, up: Array, cull: bool)
     outward = solids.outward * (mirrored if batch.owners is None else mirrored.take(batch.face_owners))
     needed = leans[:, 0] * outward > -EDGE_ON
     if len(solids.rims):
-        needed |= _behind_holes(batch, (_sight(layout, eye, up) @ matrices).astype(np.float32))
+        needed |= _behind_holes(batch, (_sight(eye, camera) @ matrices).astype(np.float32))
     return Facing(leans > 0, needed)
 
 
@@ -53,10 +54,10 @@ def _mirrored(batch: Batch, layout: Layout) -> Array:
     return np.sign(np.linalg.det(layout.matrices[batch.parts, :3, :3])).astype(np.int8)
 
 
-def _sight(layout: Layout, eye: Array, up: Array) -> Array:
+def _sight(eye: Array, camera: Camera) -> Array:
     """(3, 4): from the stage to homogeneous coordinates across the eye's view."""
-    toward = unit(eye[:3] - eye[3] * layout.centre)
-    right = np.cross(up, toward)
+    toward = unit(eye[:3] - eye[3] * camera.centre)
+    right = np.cross(camera.axes[1], toward)
     axes = np.array([right, np.cross(toward, right), -toward * eye[3]])
     return np.column_stack([axes, -axes @ eye[:3] if eye[3] else (0, 0, 1)])
 

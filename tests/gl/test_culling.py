@@ -74,9 +74,7 @@ def test_culling_changes_no_more_than_a_few_pixels(name, monkeypatch):
 )
 def test_the_far_side_of_a_solid_is_left_out(name, least, most):
     shot = staging(SCENES[name])
-    needed = find_facing(
-        shot.scene.batches[0], shot.layout, shot.camera.eye, shot.camera.axes[1], True
-    ).needed
+    needed = find_facing(shot.scene.batches[0], shot.layout, shot.camera.eye, shot.camera, True).needed
     assert least <= (1 if needed is None else needed.mean()) <= most
 
 
