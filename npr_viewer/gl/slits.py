@@ -9,7 +9,7 @@ from npr_viewer.scene.arrays import Array, dot
 FLUSH = 6.0  # the two lips of a slit differ in depth by no more samples than this
 LIP_COSINE = 0.5
 PROBES = 16
-SHORTEST = 8  # pixels
+SHORTEST = 4  # pixels
 
 
 def smooth_slits(tile: Tile) -> None:
