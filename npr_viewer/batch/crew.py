@@ -49,7 +49,7 @@ class Crew:
                     raise NprError(last)
 
     def _spread(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
-        """A job whose worker died is tried once more, alone: another may have used up the memory."""
+        """A job whose worker died is tried once more, alone: another may have been the cause."""
         lost = []
         for job, future in self._futures(jobs, self.width):
             if future.exception():
