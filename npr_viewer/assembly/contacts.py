@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from npr_viewer.assembly.bodies import Bodies
-from npr_viewer.assembly.progress import Progress
+from npr_viewer.assembly.progress import progress
 from npr_viewer.scene.arrays import Array, components
 
 TOUCH, NEAR = 0.01, 0.1  # gaps, as shares of the smaller part's width
@@ -30,9 +30,7 @@ def find_contacts(bodies: Bodies) -> Contacts:
         apart = start[:, None] - end > NEAR * widths
         beside &= ~(apart | apart.T)
 
-    if (
-        np.count_nonzero(beside) > 2 * MOST_PAIRS
-    ):  # a heap: each part is tried against those most like it in size
+    if np.count_nonzero(beside) > 2 * MOST_PAIRS:  # a heap: each part is tried against those of like size
         bulks = np.log(bodies.bulks + 1e-300)
         ranks = np.where(beside, np.abs(bulks[:, None] - bulks), np.inf).argsort(kind="stable").argsort()
         beside &= np.minimum(ranks, ranks.T) < MOST_PAIRS // count
@@ -42,11 +40,11 @@ def find_contacts(bodies: Bodies) -> Contacts:
         afloat = touching.sum(axis=1) == 0
         piece = components(count, *np.nonzero(touching))
         pairs = np.argwhere(np.triu(beside) & (piece[:, None] != piece))
-        with Progress("finding contacts", len(pairs)) as progress:
+        with progress("finding contacts", len(pairs)) as advance:
             for a, b in pairs.tolist():
                 reach = gap * widths[a, b] + 1e-6
                 touching[a, b] = touching[b, a] = _within(bodies, a, b, reach) or _within(bodies, b, a, reach)
-                progress.advance()
+                advance(1)
     return Contacts(touching, beside, afloat)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from npr_viewer.assembly.bodies import CORNERS, Bodies
 from npr_viewer.assembly.plan import Plan, Step, parts_of
-from npr_viewer.assembly.progress import Progress
+from npr_viewer.assembly.progress import progress
 from npr_viewer.assembly.sight import Sight, Silhouettes
 from npr_viewer.scene.arrays import Array, bounds, dot
 from npr_viewer.scene.arrays import unit as normalised
@@ -96,14 +96,14 @@ class _Layout:
         corners = self.bodies.corners[parts_of(steps)].reshape(-1, 3) @ self.bodies.main_axes.T
         self.radius = max(np.linalg.norm(np.ptp(corners, axis=0)) / 2, 1e-9)
         self._settle(self._units(steps[0]), 0)
-        with Progress("spreading the parts", len(steps) - 1) as progress:
+        with progress("spreading the parts", len(steps) - 1) as advance:
             for step in steps[1:]:
                 riding: dict[int, list[_Unit]] = {}
                 for unit in self._units(step):
                     riding.setdefault(self._carrier(unit, step.direction), []).append(unit)
                 for carrier, units in riding.items():
                     self._add_move(units, carrier, step.direction)
-                progress.advance()
+                advance(1)
 
         motions = []
         for move, units in reversed(list(enumerate(self.units))):

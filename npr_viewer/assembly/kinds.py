@@ -15,11 +15,7 @@ from npr_viewer.scene.arrays import Array, dot, unit
 from npr_viewer.scene.scene import Scene
 
 ALIKE = 1e-3  # as a share of a part's size
-TRIES, TURNS, PROBES = (
-    8,
-    200,
-    300,
-)  # at most so many kinds are compared with, in so many turns, at so many points
+TRIES, TURNS, PROBES = 8, 200, 300  # the most kinds, turns and points that a part is compared in
 INSTANCE_PATH = re.compile(r"#\d+(:\d+)+$")
 COPY_NUMBER = re.compile(r"(\s*[ ._:#-]\d+|\s*<\d+>|\s*\(\d+\))$")
 

@@ -1,6 +1,6 @@
 """Labels beside their parts, with leaders that do not cross."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -162,22 +162,24 @@ def _best(
 
     rows = np.flatnonzero(((centres - half > ground.area[0]) & (centres + half < ground.area[1])).all(axis=1))
     rows = rows[np.argsort(totals[rows], kind="stable")]
-    for some in np.split(rows, [20, 100, 400]):
-        free = np.ones(len(some), bool)
-        centre, end = centres[some, None], ends[some, None]
-        if placed:
-            others, halves, spots_ = (np.array(column) for column in zip(*placed, strict=True))
-            clash = (np.abs(centre - others) < half + halves + 0.3 * unit).all(axis=2)
-            clash |= _cross(centre, end, others, spots_) | _enters(centre, end, spots_, 0.4 * unit)
-            clash |= _enters(centre, end, others, halves + 0.2 * unit) | _enters(
-                others, spots_, centre, half + 0.2 * unit
-            )
-            free = ~clash.any(axis=1)
-        polite = free & ~(np.abs(centre - waiting) < half + 0.3 * unit).all(axis=2).any(axis=1)
-        for fit in (polite, free):
-            if fit.any():
-                return Label(centres[some[fit.argmax()]], half, ends[some[fit.argmax()]])
+    others, halves, spots_ = np.array(placed, float).reshape(-1, 3, 2).swapaxes(0, 1)
+    clashes: tuple[Callable[[Array, Array], Array], ...] = (
+        lambda centre, _: _overlap(centre, others, half + halves + 0.3 * unit),
+        lambda centre, end: _enters(centre, end, others, halves + 0.2 * unit),
+        lambda centre, _: _enters(others, spots_, centre, half + 0.2 * unit),
+        lambda centre, end: _cross(centre, end, others, spots_) | _enters(centre, end, spots_, 0.4 * unit),
+    )
+    for free in np.split(rows, [100]):
+        for clash in clashes:
+            free = free[~clash(centres[free, None], ends[free, None]).any(axis=1)]
+        if len(free):
+            best = free[_overlap(centres[free, None], waiting, half + 0.3 * unit).any(axis=1).argmin()]
+            return Label(centres[best], half, ends[best])
     return None
+
+
+def _overlap(a: Array, b: Array, reach: Array) -> Array:
+    return (np.abs(a[..., 0] - b[..., 0]) < reach[..., 0]) & (np.abs(a[..., 1] - b[..., 1]) < reach[..., 1])
 
 
 def _cross(a: Array, b: Array, c: Array, d: Array) -> Array:

@@ -13,7 +13,7 @@ from npr_viewer.assembly.bodies import bodies_of
 from npr_viewer.assembly.contacts import find_contacts
 from npr_viewer.assembly.kinds import find_kinds
 from npr_viewer.assembly.plan import Plan, Step, every_step
-from npr_viewer.assembly.progress import Progress
+from npr_viewer.assembly.progress import progress
 from npr_viewer.assembly.shape import PARALLEL, distinct
 from npr_viewer.scene.arrays import Array, components
 from npr_viewer.scene.camera import Z_UP
@@ -82,13 +82,13 @@ class Planner:
     def _take_apart(self, parts: Sequence[int], depth: int, pile: Array | None) -> tuple[Step, ...]:
         present, removals = self.mask(parts), []
         base = self._base(present)
-        with Progress("planning", len(parts)) as progress:
+        with progress("planning", len(parts)) as advance:
             while np.count_nonzero(present) > 1:
                 step = self._next(present, base, depth, pile) or self._topmost(present, base)
                 removals.append(step)
                 present[list(step.parts)] = False
                 base = base if present[base] else self._base(present)
-                progress.advance(len(step.parts))
+                advance(len(step.parts))
         return (Step((base,), self.up), *reversed(self._merged(removals)))
 
     def _base(self, present: Array) -> int:

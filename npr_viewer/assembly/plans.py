@@ -12,7 +12,7 @@ import numpy as np
 from npr_viewer.assembly.plan import Plan, Step, every_step
 from npr_viewer.assembly.plan_file import read_steps
 from npr_viewer.assembly.planner import Planner
-from npr_viewer.assembly.progress import Progress
+from npr_viewer.assembly.progress import progress
 from npr_viewer.errors import ModelError, ModelWarning
 from npr_viewer.scene.arrays import Array, components
 from npr_viewer.scene.scene import Scene
@@ -61,13 +61,13 @@ def _checked(planner: Planner, steps: Sequence[Step]) -> tuple[Step, ...]:
     first = steps[0].parts
     result = [replace(steps[0], groups=(planner.steps(first),) if len(first) > 1 else ())]
     placed = planner.mask(first)
-    with Progress("checking the plan", len(steps) - 1) as progress:
+    with progress("checking the plan", len(steps) - 1) as advance:
         for step in steps[1:]:
             blocked = not all(planner.ways.along(step.direction).is_free(part, placed) for part in step.parts)
             groups = tuple(planner.steps(parts) for parts in _joined(planner, step, placed))
             result.append(replace(step, blocked=blocked, groups=groups))
             placed |= planner.mask(step.parts)
-            progress.advance()
+            advance(1)
     return tuple(result)
 
 

@@ -39,17 +39,8 @@ def exploded(scene: Scene, settings: Settings, camera: Camera | None = None) -> 
 
 def _room(scene: Scene, layout: Layout, settings: Settings, table: PartsList) -> Array:
     """The picture beside the parts list, widened past it for as long as no part comes near the list."""
-    shot, size, centre = settings.camera, settings.image.size, layout.centre
-    camera = Camera(
-        size,
-        shot.view,
-        shot.up or scene.up,
-        None if shot.ortho else shot.fov,
-        centre,
-        layout.radius,
-        centre,
-        1,
-    )
+    shot, size = settings.camera, settings.image.size
+    camera = frame(layout, replace(settings, camera=replace(shot, zoom=1, target=None)), scene.up)
     points = camera.project((bodies_of(scene).outlines + layout.offsets[:, None]).reshape(-1, 3))[:, :2]
     low, high = bounds(points)
     corners = np.linspace(table.beside[1], size, 64)

@@ -14,6 +14,7 @@ from npr_viewer.drawing.placing import Skin, batch_skin, handedness, kept, parts
 from npr_viewer.drawing.sight import toward_eye
 from npr_viewer.drawing.silhouettes import Rims
 from npr_viewer.scene.arrays import Array, dot, gather
+from npr_viewer.scene.batch import LARGE, Batch, make_batches
 from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
@@ -25,7 +26,7 @@ FEW_FACES = 12_000  # up to here, there is time to look for a piece that cuts th
 class Figure:
     def __init__(self, layout: Layout, angle: float) -> None:
         self.angle = angle
-        batches = [carved(batch) for batch in layout.batches if layout.opacity[batch.parts].any()]
+        batches = [carved(some) for batch in layout.batches for some in _showing(batch, layout.opacity)]
         self.layout = replace(layout, batches=[batch for batch in batches if len(batch.surface.faces)])
 
     @cached_property
@@ -103,7 +104,7 @@ class Figure:
         """For each part, the step in depth that its noise can make."""
         steps = np.zeros(len(self.layout.opacity))
         for batch in self.layout.batches:
-            steps[batch.parts] = BUMP * roughness(batch) * sculpted(batch, self.angle)[0]
+            steps[batch.parts] = BUMP * roughness(batch)
         return steps * np.cbrt(np.abs(np.linalg.det(self.layout.matrices[:, :3, :3])))
 
     @cached_property
@@ -136,6 +137,19 @@ class Figure:
             columns.append((pieces + starts[:, None]).ravel())
             start += len(columns[-1])
         return self._of_skin(columns)
+
+
+def _showing(batch: Batch, opacity: Array) -> list[Batch]:
+    """The batch or, if most of it is hidden and it is quicker to weld the rest anew, that rest."""
+    shown = opacity[batch.parts] > 0
+    if shown.all():
+        return [batch]
+    sizes = np.array([len(mesh.faces) for mesh in batch.meshes])
+    if shown.any() and sizes @ (~shown).sum(axis=1) < LARGE + 2 * sizes @ shown.any(axis=1):
+        return [batch]
+    parts = batch.parts[shown]
+    fewer = make_batches([batch.meshes[mesh] for mesh in np.nonzero(shown)[0].tolist()])
+    return [Batch(own.meshes, parts[own.parts]) for own in fewer]
 
 
 def figure_of(staging: Staging) -> Figure:

@@ -27,6 +27,7 @@ SCRATCH = 0.25  # on a sculpted mesh, creases with loose ends that reach less fa
 GRAIN = 1 / 150  # of the root of a mesh's area: detail finer than this is averaged away
 ROUGH = np.cos(np.radians([60, 5]))  # a noisy scan bends by so much...
 ROUGH_SHARE = 0.25  # ...inward at this share of its edges, and outward at as many
+COARSE = 0.02  # a mesh with longer edges bends so much because it has few
 TWIG = 5  # in edges
 BLURS = 4  # how many times normals are averaged with their neighbours, on a mesh as fine as the grain
 
@@ -53,10 +54,11 @@ def _creases(batch: Batch, angle: float) -> tuple[Array, Array]:
 
     edges = np.flatnonzero(creases.sharp)
     left = surface.edges[0, edges]
-    rough = bool(rounded[0] and roughness(batch))
-    few = _by_mesh(batch, left // 3, surface.lengths(left)) < CREASE_LENGTH * np.sqrt(area)
-    sculpted = rounded & (few | rough)
-    noise = _scratches(surface.points, *surface.ends(left), rough) & sculpted[batch.face_owners[left // 3]]
+    bump, lengths = roughness(batch), surface.lengths(left)
+    sculpted = rounded & (_by_mesh(batch, left // 3, lengths) < CREASE_LENGTH * np.sqrt(area)) | (bump > 0)
+    noise = _scratches(surface.points, *surface.ends(left), bump > 0) & sculpted[batch.face_owners[left // 3]]
+    if bump:  # a scan may have a base, or a cut face
+        noise &= surface.spans[surface.edges[:, edges] // 3].max(axis=0, initial=0) < TWIG * bump
     return np.append(edges[~noise], folds(batch, angle)[0]), sculpted
 
 
@@ -123,8 +125,12 @@ def roughness(batch: Batch) -> float:
     half_edges, cosines = surface.edges[:, some], surface.cosines[some]
     start, end = surface.points.take(surface.ends(half_edges[0]), axis=0)
     convex = dot(np.cross(*surface.planes[half_edges // 3, :3]), end - start) > 0
-    counts = np.bincount(convex[(cosines > ROUGH[0]) & (cosines < ROUGH[1])], minlength=2)
-    return float(np.median(surface.lengths(half_edges[0]))) * bool(counts.min() > ROUGH_SHARE * len(some))
+    bent = (cosines > ROUGH[0]) & (cosines < ROUGH[1])
+    if np.bincount(convex[bent], minlength=2).min() < ROUGH_SHARE * len(some):
+        return 0.0
+    regular = np.mean(np.diff(np.sort(np.arccos(cosines[bent]))) < 2e-5) > 0.5  # as a knurl is
+    length = float(surface.lengths(half_edges[0, bent]).mean())
+    return 0.0 if regular or length > COARSE else length
 
 
 def _scratches(points: Array, start: Array, end: Array, rough: bool) -> Array:
@@ -153,6 +159,11 @@ def form(batch: Batch, angle: float) -> Skin:
     rows = slice(None) if chosen.all() else chosen[batch.face_owners]
     faces, owners = wedges.faces[rows], batch.face_owners[rows]
     points, normals = gather(surface.points, wedges.points), wedges.normals
+    if (widths := batch.creases(angle).flat_widths) is not None and roughness(batch):
+        flat = widths > FLAT_WIDTH  # a base, or a cut face, is no part of the form
+        normals = normals.copy()
+        normals[faces[flat]] = 0
+        faces, owners = faces[~flat], owners[~flat]
     meshes = np.zeros(len(points), np.int32)
     if len(chosen) > 1:
         meshes[wedges.faces] = batch.face_owners[:, None]

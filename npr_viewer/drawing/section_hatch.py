@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from npr_viewer.drawing.section_rings import area, winding
-from npr_viewer.scene.arrays import Array, bounds
+from npr_viewer.scene.arrays import Array, bounds, ranges
 
 # The angle in degrees, and the spacing as a multiple of the usual one.
 PATTERNS = ((45, 1), (135, 1), (60, 0.7), (120, 0.7), (30, 0.8), (150, 0.8), (45, 0.6), (135, 0.6))
@@ -31,7 +31,7 @@ class Face:
         # Lines lie at y = k + ½. An edge crosses those from its lower end up to, but not at, its higher.
         low, high = np.ceil(np.sort([y0, y1], axis=0) - 0.5).astype(int)
         edge = np.arange(len(low)).repeat(high - low)
-        y = low[edge] + np.arange(len(edge)) - np.searchsorted(edge, edge) + 0.5
+        y = ranges(low, high - low) + 0.5
         x = x0[edge] + (y - y0[edge]) / (y1 - y0)[edge] * (x1 - x0)[edge]
         order = np.lexsort((x, y))
         within = np.cumsum(np.sign(y1 - y0)[edge[order]]) != 0

@@ -118,13 +118,7 @@ def _nested(points: Array, rings: list[Array], directed: bool) -> list[Region]:
     areas = np.array([area(points[ring]) for ring in rings])
     order = [index for index in np.argsort(-np.abs(areas), kind="stable") if abs(areas[index]) > 1e-12]
     rings, areas = [rings[index] for index in order], areas[order]
-    boxes = np.array([bounds(points[ring]).ravel() for ring in rings]).reshape(-1, 4).T * [
-        [1],
-        [1],
-        [-1],
-        [-1],
-    ]
-    boxes = np.ascontiguousarray(boxes)
+    boxes = np.reshape([bounds(points[ring]) * [[1], [-1]] for ring in rings], (-1, 4)).T.copy()
     found: list[Region] = []
     inside: list[tuple[int, Region | None]] = []  # just within each ring: the winding, and the region
     for index, ring in enumerate(rings):

@@ -67,12 +67,15 @@ def stroke_layers(staging: Staging) -> list[Layer]:
         hidden = Curves.together([hidden, tracing.in_picture(behind, staging, margin).columns(slice(3))])
         curves = Curves.together([curves, _hidden_lines(hidden, staging.line_width, _leeway(staging))])
     curves = _drawn_once(curves, pens, staging.line_width)
-    if staging.settings.outline.mode == "hull":
-        outline = curves.kinds == Kind.SILHOUETTE
+    hull = staging.settings.outline.mode == "hull"
+    outline = hull & (curves.kinds == Kind.SILHOUETTE)
+    if staging.settings.outline.width is None:
+        share = _fineness(curves.only(~outline), pens, staging.line_width)
+        for kind in set(pens) - ({Kind.SILHOUETTE} if hull else set()):
+            pens[kind] = replace(pens[kind], weight=pens[kind].weight * share)
+    if hull:
         moved = simplify(moved_outward(curves.only(outline), solids, staging.line_width / 2), TOLERANCE)
         curves = Curves.together([moved, curves.only(~outline)])
-    elif staging.settings.outline.width is None:
-        pens = _finer(pens, curves, staging.line_width)
     border = border_layers(staging.camera.size, staging.settings, curves.points)
     return _layers(_by_hand(curves, staging), pens, staging) + border
 
@@ -184,18 +187,17 @@ def _drawn_once(curves: Curves, pens: Pens, width: float) -> Curves:
     return unkink(simplify(curves, TOLERANCE), min(width, 2))
 
 
-def _finer(pens: Pens, curves: Curves, width: float) -> Pens:
-    """Where most lines are so crowded that they would run together, all get finer pens."""
+def _fineness(curves: Curves, pens: Pens, width: float) -> float:
+    """What pens are multiplied by: under 1 where most lines are so crowded that they would run together."""
     places = curves.pieces(4 * width)
     if len(places) == 0:
-        return pens
+        return 1
     kinds = curves.kinds[curves.owners[places[:, 0].astype(np.intp)]]
     ink = np.diff(curves.distances(places))[:, 0] * _widths(pens, width)[kinds]
     squares = np.floor(curves.at(places[:, 0]) / (SQUARE * width)) @ (1, 2.0**26)
     square = np.unique(squares, return_inverse=True)[1]
     cover = np.average(np.bincount(square, ink)[square], weights=ink + 1e-30) / (SQUARE * width) ** 2
-    share = float(np.clip(INKED / max(cover, 1e-9), FINEST, 1))
-    return {kind: replace(pen, weight=pen.weight * share) for kind, pen in pens.items()}
+    return float(np.clip(INKED / max(cover, 1e-9), FINEST, 1))
 
 
 def _widths(pens: Pens, width: float) -> Array:

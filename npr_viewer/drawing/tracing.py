@@ -43,11 +43,9 @@ def split(segments: Curves, solids: Occluders) -> tuple[Curves, Curves]:
 def dips(seen: Curves, hidden: Curves, solids: Occluders, radius: float) -> Curves:
     """The gaps in creases that only just dip under a surface, as a pin's rim does in its faceted hole."""
     gaps = chain(hidden.only(np.isin(hidden.kinds, (Kind.SILHOUETTE, Kind.RIDGE))))
-    tips = gaps.points[gaps.tips, :2] @ (1, 1j)
-    gaps = gaps.only(
-        np.isin(tips.round(2), (seen.points[:, :2] @ (1, 1j)).round(2)).all(axis=1)
-        & (gaps.lengths < DIP * radius)
-    )
+    tips, ends = ((points[..., :2] @ (1, 1j)).round(2) for points in (gaps.points[gaps.tips], seen.points))
+    ends = np.sort(np.append(ends, np.inf))
+    gaps = gaps.only((ends[np.searchsorted(ends, tips)] == tips).all(axis=1) & (gaps.lengths < DIP * radius))
     if len(gaps) == 0:
         return gaps
     deep = Occluders(solids.points, solids.faces, FIT * radius).hidden(gaps)

@@ -1,7 +1,7 @@
 """Assembly instructions as pages: a cover, the parts, and the steps."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ import numpy as np
 from npr_viewer.assembly.kinds import Kind
 from npr_viewer.assembly.labels import leader, pill, place_labels, shortened
 from npr_viewer.assembly.plan import Plan
-from npr_viewer.assembly.progress import Progress
+from npr_viewer.assembly.progress import progress
 from npr_viewer.assembly.shots import Shot, shots
 from npr_viewer.drawing.page import Fill, Item, Layer, Page, Strokes, Text
 from npr_viewer.export.fonts import text_width
@@ -51,8 +51,8 @@ class _Manual:
 
     def pages(self) -> Iterator[Page]:
         yield Page(self.size, tuple(self._cover()), WHITE, self.pixel, self.title)
-        with Progress("drawing the manual", len(self.plan.listed) + len(self.shots)) as progress:
-            for number, layers in enumerate([*self._parts_pages(progress), *self._step_pages(progress)], 2):
+        with progress("drawing the manual", len(self.plan.listed) + len(self.shots)) as advance:
+            for number, layers in enumerate([*self._parts_pages(advance), *self._step_pages(advance)], 2):
                 yield Page(self.size, (*layers, self._footer(number)), WHITE, self.pixel, self.title)
 
     def _cover(self) -> list[Layer]:
@@ -77,7 +77,7 @@ class _Manual:
         text = Text(left, y, str(number), SMALL, QUIET), Text(right, y, title, SMALL, QUIET, "end")
         return Layer("text", (Strokes(rule, RULE, 2), *text))
 
-    def _parts_pages(self, progress: Progress) -> Iterator[list[Layer]]:
+    def _parts_pages(self, advance: Callable[[int], object]) -> Iterator[list[Layer]]:
         area, kinds = self.body + np.array([(0, 130), (0, 0)]), self.plan.listed
         width, height = area[1] - area[0]
         grids = list(product(range(1, int(width // 340) + 1), range(1, int(height // 330) + 1)))
@@ -91,7 +91,7 @@ class _Manual:
             ]
             for (number, kind), cell in zip(some, cells, strict=False):
                 layers += self._part(number, kind, cell, largest)
-                progress.advance()
+                advance(1)
             yield layers
 
     def _part(self, number: int, kind: Kind, cell: Array, largest: float) -> list[Layer]:
@@ -133,7 +133,7 @@ class _Manual:
         thinnest = bodies.frame(part)[np.diff(bodies.shapes[part].box, axis=0).argmin()]
         return round(abs(float(thinnest @ self.figures.toward_eye(self.view))), 2)
 
-    def _step_pages(self, progress: Progress) -> Iterator[list[Layer]]:
+    def _step_pages(self, advance: Callable[[int], object]) -> Iterator[list[Layer]]:
         width, height = self.body[1] - self.body[0]
         columns, rows = (round(max(width / 1100, 1)), 1) if width > height else (1, round(height / 1100))
         if len(self.shots) > MANY_STEPS:
@@ -147,7 +147,7 @@ class _Manual:
                 (left, top), (right, bottom) = cell
                 rules += [[(left - GUTTER / 2, top), (left - GUTTER / 2, bottom)]] * bool(left > MARGIN)
                 rules += [[(left, top - GUTTER / 2), (right, top - GUTTER / 2)]] * bool(top > MARGIN)
-                progress.advance()
+                advance(1)
             yield [*layers, Layer("text", (Strokes(Polylines.of(rules), RULE, 2),))]
 
     def _step(self, shot: Shot, cell: Array, scale: float) -> list[Layer]:

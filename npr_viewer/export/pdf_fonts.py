@@ -22,9 +22,8 @@ class Typesetter:
     """Sets the text of one document."""
 
     def __init__(self) -> None:
-        self.meanings: dict[
-            Font, dict[int, str]
-        ] = {}  # for each glyph used, its characters, if it has its own
+        # For each glyph used, its characters, if it has its own.
+        self.meanings: dict[Font, dict[int, str]] = {}
 
     def operators(self, text: Text) -> str:
         matrix = " ".join(f"{number:.4f}" for number in placement(text).ravel())

@@ -165,6 +165,7 @@ def test_the_view_turns_only_for_parts_that_would_be_hidden():
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_on_a_terminal_alone(monkeypatch, capsys, terminal):
     monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(progress, "REFRESH", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     plan_for(scene_of(made.box(np.random.default_rng(0))), SETTINGS)
     assert ("planning: 1 of 5" in capsys.readouterr().err) == terminal

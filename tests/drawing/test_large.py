@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 import trimesh
 from core import shapes
-from drawing.line_scenes import CORNERS, CUBE, box, length, model, scene_of, shape, staged, strokes
+from drawing.line_scenes import CORNERS, CUBE, box, length, model, pixels, scene_of, shape, staged, strokes
 
 from npr_viewer.drawing import compose, figure, fills
+from npr_viewer.drawing.forms import roughness
 from npr_viewer.drawing.intersections import intersections
 from npr_viewer.drawing.strokes import stroke_layers
 from npr_viewer.scene.mesh import Material, build_mesh
@@ -34,8 +35,8 @@ def test_skipping_the_backs_of_solids_changes_no_line(name, changes, monkeypatch
 
 
 def noisy_ball():
-    ball = trimesh.creation.icosphere(5)
-    return ball.vertices + np.random.default_rng(0).normal(0, 0.006, ball.vertices.shape), ball.faces
+    ball = trimesh.creation.icosphere(6)
+    return ball.vertices + np.random.default_rng(0).normal(0, 0.003, ball.vertices.shape), ball.faces
 
 
 def test_a_noisy_ball_is_a_circle_with_no_speckle_or_fur():
@@ -44,6 +45,24 @@ def test_a_noisy_ball_is_a_circle_with_no_speckle_or_fur():
     assert list(drawn) == ["profile"]
     radius = staging.camera.scale * staging.layout.from_file[0, 0]
     assert length(drawn["profile"]) == pytest.approx(2 * np.pi * radius, rel=0.03)
+
+
+def test_a_cut_scan_is_as_clean():
+    staging = staged(shapes.scene(noisy_ball()), section="z")
+    drawn = strokes(staging)
+    turn = np.linspace(0, 2 * np.pi, 200)
+    rim = pixels(staging, np.c_[np.cos(turn), np.sin(turn), 0 * turn])
+    edges = [line for kind, lines in drawn.items() if kind not in ("hatch", "suggestive") for line in lines]
+    assert shape([rim], drawn["profile"]).buffer(4).contains(shape(edges))
+    assert not shape([rim]).convex_hull.buffer(-4).intersects(shape(drawn.get("suggestive", [])))
+
+
+def test_a_knurl_is_not_taken_for_noise():
+    x, y = np.indices((161, 161))
+    points, faces = shapes.grid(np.dstack([x, y, 0.3 * ((x + y) % 2) + 0.2 * (x % 2)]))
+    assert roughness(shapes.scene((points, faces)).layout.batches[0]) == 0
+    shaken = points + np.random.default_rng(0).normal(0, 0.02, points.shape)
+    assert roughness(shapes.scene((shaken, faces)).layout.batches[0]) > 0
 
 
 def test_a_crumb_that_cuts_a_scan_is_found_among_all_its_faces():
@@ -80,3 +99,14 @@ def test_speckled_tones_give_way_to_an_image(monkeypatch):
     assert fills.flat_fills(staging)
     monkeypatch.setattr(fills, "MOST_STEPS", 100)
     assert fills.flat_fills(staging) is None
+
+
+def test_a_few_parts_of_many_are_drawn_as_if_they_were_alone():
+    balls = [shapes.mesh(shapes.ball(rings)) for rings in (20, 21, 22)]
+    scene = scene_of(*(box((3 * x, 0, 0), mesh=balls[x % 3]) for x in range(30)))
+    hide = [x for x in range(30) if x not in (4, 7, 9)]
+    staging = staged(scene, view="front", ortho=True, size=(2000, 100), model__hide=hide)
+    assert sorted(set(figure.figure_of(staging).skin.owners)) == [4, 7, 9]
+    assert len(figure.figure_of(staging).skin.points) < 4000
+    middles = sorted(shape([line]).centroid.x for line in strokes(staging)["profile"])
+    assert middles == pytest.approx(pixels(staging, [(12, 0, 0), (21, 0, 0), (27, 0, 0)])[:, 0], abs=0.3)

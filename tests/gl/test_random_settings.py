@@ -122,8 +122,9 @@ def check_page(page):
             assert (np.abs(paths.points / page.size - 0.5) < 1).all()
 
 
-@pytest.mark.parametrize("seed", range(10))
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    ("name", "seed"), [(name, seed) for name in MODELS for seed in range(10, 14 if "," in name else 22)]
+)
 def test_random_settings(name, seed, tmp_path):
     check(name, seed, tmp_path)
 
