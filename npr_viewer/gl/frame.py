@@ -31,6 +31,13 @@ class Rect(NamedTuple):
     width: int
     height: int
 
+    def meeting(self, other: "Rect") -> "Rect":
+        """The part that both cover, which may have no size."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right = min(self.x + self.width, other.x + other.width)
+        bottom = min(self.y + self.height, other.y + other.height)
+        return Rect(x, y, max(right - x, 0), max(bottom - y, 0))
+
 
 def within(corners: Array, scale: float, size: tuple[int, int]) -> Rect:
     """The part of a scaled box that lies in an image."""

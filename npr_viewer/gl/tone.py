@@ -31,6 +31,7 @@ def traced_marks(tile: Tile, region: Rect) -> Strokes:
     from npr_viewer.drawing.chains import near_pairs, simplify
     from npr_viewer.drawing.curves import Curves
 
+    region = region.meeting(tile.marked_rect)
     if tile.shot.settings.tone.marks == "dots":
         middles, shares = _dots(tile, region)
         middles = middles[shares > 0.4]
@@ -41,8 +42,10 @@ def traced_marks(tile: Tile, region: Rect) -> Strokes:
 
     distances = tile.measure("post/hatch.frag", region, 4, "f4", {"TRACED": True})
     lines: list[Array] = []
-    for layer in range(3):
-        found: Any = contour_generator(z=np.ma.masked_greater(distances[..., layer], 2)).lines(0)
+    for layer in range(3 if min(region[2:]) > 1 else 0):
+        near = distances[..., layer].astype(float)
+        near[near > 2] = np.nan
+        found: Any = contour_generator(z=near).lines(0)
         lines += [
             tile.to_picture(np.add(line, (region.x + 0.5, region.y + 0.5))) for line in found if len(line) > 3
         ]

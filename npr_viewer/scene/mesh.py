@@ -112,14 +112,16 @@ def _normalised(positions: Array) -> tuple[Array, Array]:
     low, high = bounds(positions) / 2
     centre = (low + high).astype(np.result_type(positions, np.float32))
     exponent = max(math.frexp((high - low).max())[1], -1000)
-    result, centres = np.empty(positions.shape, np.float32), np.tile(centre, min(len(positions), CHUNK))
     factor = 2.0**-exponent if abs(exponent) < 100 else np.float64(2.0**-exponent)  # may not fit a float32
+    frame = np.eye(4) * 2.0 ** min(exponent, 1023)
+    frame[:3, 3], frame[3, 3] = centre, 1
+    if len(positions) <= CHUNK:
+        return ((positions - centre) * factor).astype(np.float32, "C"), frame
+    result, centres = np.empty(positions.shape, np.float32), np.tile(centre, CHUNK)
 
     def normalise(rows: slice) -> None:  # flat, as numpy is slow on rows of three
         flat = positions[rows].ravel()
         result[rows].ravel()[:] = (flat - centres[: len(flat)]) * factor
 
     in_chunks(normalise, len(positions))
-    frame = np.diag([2.0 ** min(exponent, 1023)] * 3 + [1.0])
-    frame[:3, 3] = centre
     return result, frame
