@@ -70,6 +70,9 @@ def test_resume_follows_the_files_that_a_model_names(command):
         return files() != before
 
     textured("in/a.obj", "a skin.png")
+    Path("in/a skin.png").unlink()
+    assert redone() and not redone()
+    Image.new("RGB", (2, 2), "green").save("in/a skin.png")
     assert redone() and not redone()
     Image.new("RGB", (3, 3), "red").save("in/a skin.png")
     assert redone() and not redone()
