@@ -19,9 +19,9 @@ SHORTEST = 3.0  # a line keeps its class for at least this many pixels
 
 def profiles(lines: Curves, rims: list[Rims], camera: Camera, leeway: float) -> tuple[Curves, Curves]:
     """The stretches that have the background beside them, and the others."""
-    if len(lines) == 0:
-        return lines, lines
     places = lines.pieces(1.5 * leeway)
+    if len(places) == 0:
+        return lines.trimmed(spans.NONE), lines
     steps = Curves.of_segments(lines.columns(slice(2)).at(places), 0)
     spots = np.concatenate([steps.beside(way * BESIDE * leeway).mean(axis=1) for way in (1, -1)])
     bare = (_layers_at(spots, rims, camera) == 0).reshape(2, -1).any(axis=0)

@@ -19,6 +19,7 @@ def drawn_once(curves: Curves, reach: Array, scraps: Array, slant: float = 0.3) 
     What is left of a line must be longer than its class's `scraps`. Lines cross, and do not overlap, if
     the sine of their angle is over `slant`.
     """
+    curves = curves.only(curves.lengths > 0)
     if len(curves) == 0:
         return curves
     curves = curves.only(np.lexsort((-curves.lengths, curves.kinds)))

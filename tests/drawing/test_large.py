@@ -7,8 +7,11 @@ from core import shapes
 from drawing.line_scenes import CORNERS, CUBE, box, length, model, pixels, scene_of, shape, staged, strokes
 
 from npr_viewer.drawing import compose, figure, fills
+from npr_viewer.drawing.curves import Curves
 from npr_viewer.drawing.forms import roughness
 from npr_viewer.drawing.intersections import intersections
+from npr_viewer.drawing.outlines import profiles
+from npr_viewer.drawing.overlaps import drawn_once
 from npr_viewer.drawing.strokes import stroke_layers
 from npr_viewer.scene.mesh import Material, build_mesh
 
@@ -110,3 +113,10 @@ def test_a_few_parts_of_many_are_drawn_as_if_they_were_alone():
     assert len(figure.figure_of(staging).skin.points) < 4000
     middles = sorted(shape([line]).centroid.x for line in strokes(staging)["profile"])
     assert middles == pytest.approx(pixels(staging, [(12, 0, 0), (21, 0, 0), (27, 0, 0)])[:, 0], abs=0.3)
+
+
+def test_a_loop_that_has_shrunk_to_a_point_is_dropped():
+    dot = Curves.of_segments(np.ones((1, 2, 3)), 1)
+    profile, others = profiles(dot, [], staged(scene_of(box())).camera, 1)
+    assert (len(profile), len(others)) == (0, 1)
+    assert len(drawn_once(others.columns(slice(2)), np.ones((2, 2)), np.ones(2))) == 0
