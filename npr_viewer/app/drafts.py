@@ -10,7 +10,7 @@ from npr_viewer.app.coarse import triangles
 from npr_viewer.app.steering import uncut
 from npr_viewer.app.viewer import Request
 from npr_viewer.gl import textures
-from npr_viewer.gl.renderer import Renderer
+from npr_viewer.gl.renderer import MOST_LAYERS, Renderer
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.changes import changed
@@ -22,6 +22,7 @@ RESOLUTIONS = (1, 1, 0.7, 0.5, 0.35)
 PATIENCE = (0.04, 0.045, 0.06, 0.1, float("inf"))  # the seconds that a frame of each level may take
 CRAWL = 0.4  # seconds
 MOST_PIXELS = 12_000_000  # which the renderer draws in one piece
+DRAFT_LAYERS = 2  # of glass; the rest are blended by their mean colour
 FEW_TRIANGLES = 20_000  # with more, tracing lines is not even tried
 
 
@@ -77,6 +78,7 @@ class Drafts:
         resolution = min(RESOLUTIONS[level], math.sqrt(MOST_PIXELS / math.prod(settings.image.size)))
         whole = level == 0 and resolution == 1
         staging = stage(request.scene, settings) if whole else self.cheap(request, resolution)
+        self.renderer.most_layers = MOST_LAYERS if whole else DRAFT_LAYERS
         (piece,) = self.renderer.pieces(staging)
         self.renderer.context.finish()
         self._pace.took(time.perf_counter() - start)

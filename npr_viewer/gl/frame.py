@@ -57,6 +57,7 @@ class Shot:
     samples: int  # along each side of a pixel
     switchable: bool  # whether all settings are uniforms, so that a change compiles nothing
     software: bool  # whether the driver draws on the processor
+    most_layers: int  # of glass, that are laid one by one
     shared: dict[str, Any] = field(default_factory=dict)  # uniforms that one pass leaves for the others
     _kept: dict[object, Any] = field(default_factory=dict)
 
@@ -69,8 +70,14 @@ class Shot:
     def facing(self, batch: Batch, eye: Array) -> Facing:
         """Faces are picked only for a software driver: a GPU draws them sooner than numpy leaves them out."""
         if (batch, *eye) not in self._kept:
-            self._kept[batch, *eye] = find_facing(batch, self.layout, eye, self.camera, self.software)
+            cull = self.software and self.has_no_holes
+            self._kept[batch, *eye] = find_facing(batch, self.layout, eye, self.camera, cull)
         return self._kept[batch, *eye]
+
+    @property
+    def has_no_holes(self) -> bool:
+        """Whether shading is sure to discard nothing, as culling assumes."""
+        return not self.settings.shader.file
 
     def program(self, *files: str, **options: Any) -> Program:
         """See `Programs.get`."""

@@ -12,7 +12,6 @@ from npr_viewer.gl.buffers import cuts_out
 from npr_viewer.gl.frame import Shot, Tile
 from npr_viewer.gl.surface import Draw, all_draws, draw_runs, is_glass, least_alpha
 
-MOST_LAYERS = 16
 FAINT = 0.04  # once less than this shows through, the order of further layers cannot be seen
 BENEATH = moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE
 
@@ -73,9 +72,9 @@ def _layer_count(shot: Shot, draws: list[Draw]) -> int:
         if run.material.alpha == "blend"
     ]
     shading, shown = shot.settings.shading, shot.layout.opacity[shot.layout.opacity > 0]
-    alpha = shading.opacity * (1 - shading.sheerness / 2) * shot.once(least_alpha)
+    alpha = shading.opacity * (1 - shading.sheerness) * shot.once(least_alpha)
     alpha *= shown.min(initial=1) * min(blended, default=1)
-    return min(math.ceil(math.log(FAINT) / math.log(1 - min(max(alpha, 0.01), 0.99))), MOST_LAYERS)
+    return min(math.ceil(math.log(FAINT) / math.log(1 - min(max(alpha, 0.01), 0.99))), shot.most_layers)
 
 
 def _blend(

@@ -48,6 +48,7 @@ PASSES: tuple[Pass, ...] = (
 )
 BAND_PIXELS = 1 << 24  # bounds the memory that a row of tiles takes when it is read back
 BEST_SAMPLES = 3
+MOST_LAYERS = 16
 TILE_SIDE = 4096  # in samples: bounds the memory that a picture of any size takes on the GPU
 
 
@@ -76,6 +77,7 @@ class Renderer:
         self.context, self.switchable = context, switchable
         self.programs, self.software = Programs(context), is_software(context)
         self.tile_side = min(TILE_SIDE, context.info["GL_MAX_TEXTURE_SIZE"])
+        self.most_layers = MOST_LAYERS
         self._samples_drawn = context.query(samples=True)
         self._buffers: WeakKeyDictionary[Scene, SceneBuffers] = WeakKeyDictionary()
         self._targets: dict[int, Targets] = {}  # by samples to the pixel
@@ -127,6 +129,7 @@ class Renderer:
             samples,
             self.switchable,
             self.software,
+            self.most_layers,
         )
         room, reach = self.tile_side // samples, _reach(shot)
         left, top, width, height = _around_model(shot, reach) if cropped else (0, 0, *shot.camera.size)

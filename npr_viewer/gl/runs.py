@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npr_viewer.gl.sources import RANKS
 from npr_viewer.scene.arrays import Array, first_equal, pair_keys, renumber
 from npr_viewer.scene.batch import Batch, Vertices
 from npr_viewer.scene.mesh import Material
 
-MOST_PLAIN_RUNS = 32  # more materials that are only a colour become vertex colours, and one run
+MOST_PLAIN_RUNS = 32  # more materials that are only a colour become vertex colours, and few runs
 WHITE = Material((1.0, 1.0, 1.0))
 
 
@@ -19,6 +20,7 @@ class Run(NamedTuple):
     number: int
     material: Material
     first: int
+    rank: int  # of two faces in one plane, that of the higher rank shows
     colored: bool  # whether the file gives them a colour
 
 
@@ -32,6 +34,7 @@ class Runs(NamedTuple):
 def find_runs(batch: Batch, vertices: Vertices) -> Runs:
     materials, numbers, painted = batch.materials, batch.face_materials, vertices.colors is not None
     plain = np.array([m.color is not None and m.alpha == "opaque" and m.texture is None for m in materials])
+    ranks = np.arange(len(materials)) % RANKS * (len(batch.meshes) == 1)  # several meshes rank by their parts
     if plain.sum() > MOST_PLAIN_RUNS:
         tints = np.array(
             [
@@ -40,8 +43,9 @@ def find_runs(batch: Batch, vertices: Vertices) -> Runs:
             ]
         )
         vertices = _tinted(vertices, numbers, tints)
-        numbers = np.where(plain, 0, np.cumsum(~plain)).take(numbers)
-        materials = WHITE, *(materials[number] for number in np.flatnonzero(~plain))
+        numbers = np.where(plain, ranks, np.cumsum(~plain) + RANKS - 1).take(numbers)
+        materials = (WHITE,) * RANKS + tuple(materials[number] for number in np.flatnonzero(~plain))
+        ranks = np.concatenate([np.arange(RANKS), ranks[~plain]])
     order: Array | slice = slice(None)
     counts = [len(vertices.faces)]
     if len(materials) > 1:
@@ -51,7 +55,13 @@ def find_runs(batch: Batch, vertices: Vertices) -> Runs:
         )
     starts, mapped = np.cumsum([0, *counts]).tolist(), vertices.uvs is not None
     runs = [
-        Run(number, m, starts[number], painted or m.color is not None or (mapped and m.texture is not None))
+        Run(
+            number,
+            m,
+            starts[number],
+            int(ranks[number]),
+            painted or m.color is not None or (mapped and m.texture is not None),
+        )
         for number, m in enumerate(materials)
         if counts[number]
     ]

@@ -12,6 +12,7 @@ from npr_viewer.settings.tree import MOST_LIGHTS, SPECS, Settings
 
 FOLDER = Path(import_module("npr_viewer.shaders").__path__[0])
 TABLE_WIDTH = 4096
+RANKS = 5  # the depths that faces in one plane are parted into
 
 # A setting a.b of a kind that GLSL has is the uniform u_a_b, in any shader that names it.
 SETTING_UNIFORMS = {"u_" + key.replace(".", "_"): key for key, spec in SPECS.items() if spec.kind.glsl}
@@ -19,6 +20,7 @@ SETTING_UNIFORMS = {"u_" + key.replace(".", "_"): key for key, spec in SPECS.ite
 _WORDS = [name.replace("-", "_") for name in MODELS]
 CONSTANTS = {
     "TABLE_WIDTH": TABLE_WIDTH,
+    "RANKS": RANKS,
     "MOST_LIGHTS": MOST_LIGHTS,
     "MOST_BANDS": MOST_BANDS,
     "SHADE_BY_MODEL": " ".join(f"if (u_shader == MODEL_{w.upper()}) return shade_{w}(s);" for w in _WORDS),

@@ -81,7 +81,7 @@ def draw_runs(
         )
         values = {
             "u_first_part": buffers.first_part,
-            "u_run": run.number if len(buffers.batch.meshes) == 1 else 0,
+            "u_rank": run.rank,
             "u_first_face": run.first,
             "u_material": (*(material.color or (1, 1, 1)), material.opacity),
             "u_cutoff": material.cutoff,
@@ -104,7 +104,7 @@ def _cull(shot: Shot, batch: Batch, eye: Array, whole: bool) -> Array | None:
     shot.context.disable(moderngl.CULL_FACE)
     if not whole and can_cull(batch):
         return shot.facing(batch, eye).needed
-    if not shot.settings.shader.file and (winding := shot.once(_windings)[batch]):  # a shader may discard
+    if shot.has_no_holes and (winding := shot.once(_windings)[batch]):
         shot.context.enable(moderngl.CULL_FACE)
         shot.context.cull_face = "front" if winding > 0 else "back"  # targets are upside down
     return None

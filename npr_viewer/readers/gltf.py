@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -15,9 +14,10 @@ from npr_viewer.readers.gltf_materials import Materials
 from npr_viewer.readers.materials import displayed, rgba
 from npr_viewer.readers.parts import Surface, join, no_surface, used_vertices, walk
 from npr_viewer.readers.polygons import fan, strip
+from npr_viewer.readers.shells import without_shells
 from npr_viewer.readers.source import Source
 from npr_viewer.readers.transforms import IDENTITY, Skin, trs
-from npr_viewer.scene.arrays import Array, dot
+from npr_viewer.scene.arrays import Array
 from npr_viewer.scene.mesh import Mesh
 from npr_viewer.scene.scene import Part, Scene
 
@@ -57,7 +57,8 @@ def parts(document: Document) -> tuple[Part, ...]:
             ]
     if not result:
         raise no_surface(meshes.points)
-    return tuple(result)
+    inks = {paint.material for paint in meshes.paints.values() if paint.is_ink}
+    return tuple(without_shells(result, inks, document.source))
 
 
 class _Nodes:
@@ -146,7 +147,7 @@ class _Meshes:
         sizes = {index: sum(map(self._triangles, primitives)) for index, primitives in self._drawn.items()}
         limits.TRIANGLES.check(sum(_copies(document, node) * sizes[node["mesh"]] for node in users))
         self._draco = document.draco(chain(*self._drawn.values()), sum(sizes.values()))
-        self._paints = Materials(
+        self.paints = Materials(
             document, (each.get("material") for each in chain(*self._drawn.values()))
         ).paints
 
@@ -160,38 +161,8 @@ class _Meshes:
         key = node["mesh"], skin, weights
         if key not in self._made:
             joints = None if skin is None else self._nodes.joints(self._document.item("skins", skin))
-            surfaces = (self._surface(each, weights, joints) for each in primitives)
-            pairs = zip(primitives, surfaces, strict=True)
-            self._made[key] = join([surface for each, surface in pairs if not self._is_hull(each, surface)])
+            self._made[key] = join([self._surface(each, weights, joints) for each in primitives])
         return self._made[key], skin is not None
-
-    def _is_hull(self, primitive: Json, surface: Surface) -> bool:
-        """Whether this is an artist's outline: a black shell, inside out, that fits closely around others.
-
-        It relies on faces being drawn from one side. Drawn from both, it would hide the model.
-        """
-        if not self._paints[primitive.get("material")].may_be_hull or len(surface.faces) == 0:
-            return False
-        corners = surface.positions.take(surface.faces, axis=0) - surface.positions.mean(axis=0)
-        if dot(corners[:, 0], np.cross(corners[:, 1], corners[:, 2])).sum() >= 0:
-            return False
-        (low, high), others = self._box(primitive), self._colored_boxes
-        slack = (high - low) * 1e-3
-        inside = others[((others[:, 0] >= low - slack) & (others[:, 1] <= high + slack)).all(axis=1)]
-        return len(inside) > 0 and bool((np.ptp(inside, axis=(0, 1)) > 0.8 * (high - low)).all())
-
-    @cached_property
-    def _colored_boxes(self) -> Array:
-        colored = [
-            each
-            for each in chain(*self._drawn.values())
-            if not self._paints[each.get("material")].may_be_hull
-        ]
-        return np.reshape([self._box(each) for each in colored], (-1, 2, 3))
-
-    def _box(self, primitive: Json) -> Array:
-        accessor = self._document.item("accessors", primitive["attributes"]["POSITION"])
-        return np.array([accessor.get(key, [0, 0, 0]) for key in ("min", "max")], float)
 
     def _primitives(self, mesh: int) -> list[Json]:
         drawn = []
@@ -264,7 +235,7 @@ class _Meshes:
             skin = Skin(len(positions), joints, vertices, chosen, shares, IDENTITY)
             positions, normals = skin.positions(positions), None if normals is None else skin.normals(normals)
 
-        paint = self._paints[primitive.get("material")]
+        paint = self.paints[primitive.get("material")]
         material, uvs, colors = paint.material, None, None
         if paint.attribute in attributes:
             uvs = morphed(paint.attribute)[:, :2].reshape(len(positions), 2)

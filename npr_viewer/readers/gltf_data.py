@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import struct
 from collections.abc import Iterable
 from typing import Any, BinaryIO, TypeAlias
@@ -33,7 +34,10 @@ def data_uri(uri: str) -> bytes | None:
         return None
     kind, _, text = uri.partition(",")
     data = unquote_to_bytes(text)
-    return base64.b64decode(data + b"==") if kind.lower().endswith(";base64") else data
+    encoded = "base64" in kind.lower() or re.fullmatch(
+        rb"[A-Za-z0-9+/]+={0,2}", data
+    )  # some leave the word out
+    return base64.b64decode(data + b"==") if encoded else data
 
 
 class Document:
@@ -50,7 +54,7 @@ class Document:
         asset = self.json.get("asset", {})
         if str(asset.get("version", 2)).split(".")[0] != "2" or isinstance(self.json.get("meshes"), dict):
             raise ModelError(_NOT_2)
-        if str(asset.get("minVersion", 2)) not in ("2", "2.0"):
+        if re.match(r"2\.[1-9]|[3-9]", str(asset.get("minVersion"))):
             raise ModelError(f"it needs glTF {asset['minVersion']}; export the model again as glTF 2.0")
 
     def item(self, kind: str, index: int) -> Json:

@@ -23,7 +23,7 @@ class Paint:
 
     material: Material = field(default_factory=Material)
     blends: bool = False  # whether the alpha of vertex colours shows through
-    may_be_hull: bool = False  # plain black, and not drawn from behind
+    is_ink: bool = False  # plain black, and not drawn from behind
     attribute: str = ""
     placement: Array | None = None
 
@@ -69,9 +69,10 @@ class Materials:
         return Paint(result, mode == "BLEND", False, attribute, _placement(transform) if transform else None)
 
     def _source(self, texture: int) -> int | None:
-        """Extensions offer the image in other formats. The texture's own is the likeliest to be read."""
+        """Extensions offer the image in other formats. The likeliest to be read is taken."""
         entry = self._document.item("textures", texture)
-        owners = (entry, *(entry.get("extensions") or {}).values())
+        names = sorted(entry.get("extensions") or (), key=lambda name: not name.endswith(("webp", "avif")))
+        owners = (entry, *(extension(entry, name) for name in names if "_texture_" in name))
         return next((owner["source"] for owner in owners if "source" in owner), None)
 
     def _texture(self, index: int) -> Texture | None:

@@ -107,8 +107,8 @@ def _values(text: str) -> list[float]:
 
 def _map(text: str) -> tuple[str, dict[str, str]]:
     """A map statement's file name, and the options before it."""
-    options, start = {}, 0
-    while match := re.compile(_OPTION).match(text, start):
+    options, start, option = {}, 0, re.compile(_OPTION)
+    while match := option.match(text, start):
         options[(match[1] or match[3]).lower()] = match[2] or match[4]
         start = match.end()
     return text[start:], options

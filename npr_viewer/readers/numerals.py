@@ -104,7 +104,10 @@ def index_groups(text: Array, starts: Array) -> tuple[list[Array], int | None]:
     while True:
         negative = _sign(text, at)
         digits, count = _digits(text, at)
-        known &= (count < 19) & (count > 0 if not columns else True)
+        if columns:
+            digits[count > 18] = 0  # an unsigned −1, for a missing number
+        else:
+            known &= (count > 0) & (count < 19)
         columns.append(_signed(digits.view(np.int64), negative))
         after = text.take(at)
         if (point := after == ord(".")).any():  # 7.0, from a table of floats
@@ -114,8 +117,15 @@ def index_groups(text: Array, starts: Array) -> tuple[list[Array], int | None]:
         slash = after == ord("/")
         known &= slash | (after <= SPACE)
         if len(columns) == 3 or not slash.any():
-            return columns, None if known.all() else int(known.argmin())
+            break
         at += slash
+    if len(odd := np.flatnonzero(~known)):  # 7e+00, from a table of floats
+        values, wrong = decimals(text, starts.take(odd))
+        whole = (values == np.rint(values)) & (np.abs(values) < 2**53)
+        if wrong is not None or not whole.all():
+            return columns, int(odd[whole.argmin() if wrong is None else wrong])
+        columns[0][odd] = values
+    return columns, None
 
 
 def _sign(text: Array, at: Array, where: Array | bool = True) -> Array:

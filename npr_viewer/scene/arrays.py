@@ -160,14 +160,10 @@ def components(count: int, a: Array, b: Array) -> Array:
         np.minimum.at(
             root, np.maximum(a[rows], b[rows], dtype=np.intp), np.minimum(a[rows], b[rows], dtype=np.int32)
         )
-    for nodes in chunks(count, CHUNK // 4):  # a node's root comes before it, so earlier chunks are final
-        while ((above := root.take(root[nodes])) != root[nodes]).any():
-            root[nodes] = above
-    return joined(root, gather(root, a), gather(root, b))
-
-
-def joined(root: Array, a: Array, b: Array) -> Array:
-    """What `components` gave, after more links between its roots."""
+    for rows in chunks(count, CHUNK // 4):  # a node's root comes before it, so earlier chunks are final
+        while ((above := root.take(root[rows])) != root[rows]).any():
+            root[rows] = above
+    a, b = gather(root, a), gather(root, b)
     apart = np.flatnonzero(a != b)
     if len(apart) == 0:
         return root

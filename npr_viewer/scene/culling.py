@@ -40,7 +40,7 @@ def find_facing(batch: Batch, layout: Layout, eye: Array, camera: Camera, cull: 
     mirrored = _mirrored(batch, layout)[:, 0]
     outward = solids.outward * (mirrored if batch.owners is None else mirrored.take(batch.face_owners))
     needed = leans[:, 0] * outward > -EDGE_ON
-    if len(solids.rims):
+    if solids.rims.size:
         needed |= _behind_holes(batch, (_sight(eye, camera) @ matrices).astype(np.float32))
     return Facing(leans > 0, needed)
 
@@ -75,8 +75,8 @@ def _behind_holes(batch: Batch, sights: Array) -> Array:
         return np.vstack([seen[:2], -seen[:2]]) / seen[2]
 
     limits = np.full((4, solids.count), np.inf, np.float32)
-    for limit, reach in zip(limits, across(solids.rims), strict=True):
-        np.minimum.at(limit, solids.pieces[solids.rims], reach)
+    for limit, reach in zip(limits, across(solids.rims[0]), strict=True):
+        np.minimum.at(limit, solids.rims[1], reach)
     beyond = np.empty(len(surface.points), np.uint8)  # a bit for each side of the rectangle
 
     def compare(points: slice) -> None:

@@ -4,30 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npr_viewer.scene.arrays import Array, components, gather, joined, ranges, renumber
+from npr_viewer.scene.arrays import Array, gather, ranges, renumber
 from npr_viewer.scene.surface import Surface
 
-MOST_RAYS = 64  # along each side of the grid that a mesh is probed with
+LEAST_RAYS, MOST_RAYS = 40, 64  # along each side of the grid that a mesh is probed with
 OFF_GRID = np.array([0.3819660113, 0.4142135624])  # so that no ray runs along an edge of a tidy model
 THIN = 2e-4  # a driver's rounding can turn a narrower face over
 
 
 @dataclass(frozen=True, eq=False)
 class Solids:
-    pieces: Array  # (P,): the number of the connected piece that each point is in
+    pieces: Array  # (P,): where there are holes, the number of a piece that each point is in
     count: int  # of pieces
-    rims: Array  # the points around the pieces' holes
+    rims: Array  # (2, n): the points around holes, and the pieces that have those holes
     outward: Array  # int8 (F,): 1 if the face's normal points out of its piece, −1 if in, 0 if unsure
     all_outward: int  # 1 or −1 if all pieces are closed and have that `outward`, else 0
 
 
 def find_solids(surface: Surface, meshes: int) -> Solids:
     """A piece has an outside if rays always enter it by one side of its faces, and leave by the other."""
-    leaders, pieces = renumber(_point_pieces(surface))
-    faces, rays, depths, steps = _crossings(
-        surface, min(int((len(surface.faces) / meshes) ** 0.5) + 4, MOST_RAYS)
-    )
-    crossed = pieces.take(surface.faces[faces, 0])
+    leaders, piece_of = renumber(surface.pieces)
+    side = max((len(surface.faces) / meshes) ** 0.5, LEAST_RAYS / meshes**0.5) + 4
+    faces, rays, depths, steps = _crossings(surface, min(int(side), MOST_RAYS))
+    crossed = piece_of.take(faces)
     _, path = np.unique(crossed * np.int64((MOST_RAYS + 2) ** 2) + rays, return_inverse=True)
     order = np.lexsort((depths, path))
     order = order[np.bincount(path, steps).take(path[order]) == 0]  # the others went through a hole
@@ -35,19 +34,17 @@ def find_solids(surface: Surface, meshes: int) -> Solids:
     sides = np.zeros(len(leaders), np.int8)
     sides[crossed[order[winding > 0]]] += 1
     sides[crossed[order[winding < 0]]] -= 1
-    outward = gather(sides.take(pieces), surface.faces[:, 0]) * (2 * surface.areas > THIN * surface.spans)
-    rims = np.concatenate(surface.ends(np.concatenate([surface.borders, surface.joints])))
-    return Solids(
-        pieces, len(leaders), rims, outward, 0 if len(rims) or len(set(sides)) != 1 else int(sides[0])
+    outward = gather(sides, piece_of) * (2 * surface.areas > THIN * surface.spans)
+    open_edges, pieces = (
+        np.concatenate([surface.borders, surface.joints]),
+        np.zeros(len(surface.points), np.int32),
     )
-
-
-def _point_pieces(surface: Surface) -> Array:
-    """The lowest point of each point's piece."""
-    root = components(len(surface.points), surface.faces[::2, 0], surface.faces[::2, 1])
-    a, b, c = gather(root, surface.faces).T
-    rest = np.flatnonzero((a != b) | (a != c))
-    return joined(root, np.tile(a[rest], 2), np.concatenate([b[rest], c[rest]]))
+    if len(open_edges) and len(leaders) > 1:
+        pieces[surface.faces] = piece_of[:, None]
+        outward[(gather(pieces, surface.faces) != piece_of[:, None]).any(axis=1)] = 0  # where pieces touch
+    rims = np.stack([np.concatenate(surface.ends(open_edges)), np.tile(piece_of[open_edges // 3], 2)])
+    uniform = len(open_edges) == 0 and len(set(sides)) == 1
+    return Solids(pieces, len(leaders), rims, outward, int(sides[0]) if uniform else 0)
 
 
 def _crossings(surface: Surface, side: int) -> tuple[Array, Array, Array, Array]:

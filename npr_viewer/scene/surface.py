@@ -87,7 +87,7 @@ class Surface:
     @cached_property
     def pieces(self) -> Array:
         """(F,): the lowest face of the piece that each face is joined to by edges."""
-        return components(len(self.faces), *self.edge_faces)
+        return components(len(self.faces), *self.edges // 3)
 
     @cached_property
     def _measures(self) -> tuple[Array, Array, Array]:

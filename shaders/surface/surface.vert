@@ -4,7 +4,7 @@
 
 uniform int u_shader;
 uniform int u_first_part;   // of the batch, in the table of parts
-uniform int u_run;          // the material's number in the batch
+uniform int u_rank;         // of the material
 uniform vec2 u_alpha_range; // parts whose opacity is outside it are left to another pass
 
 in vec3 in_position;
@@ -39,7 +39,7 @@ void main() {
     bool drawn = v_part_color.a >= u_alpha_range.x && v_part_color.a <= u_alpha_range.y;
     gl_Position = drawn ? u_projection * position : vec4(2.0, 2.0, 2.0, 1.0);
     // Faces of two parts or materials that lie in one plane would fight. The later is a hair nearer.
-    float hair = 2e-6 * u_sphere.w * floor(mod(float(v_part + u_run) + 0.5, 5.0));
+    float hair = 2e-6 * u_sphere.w * floor(mod(float(v_part + u_rank) + 0.5, float(RANKS)));
     gl_Position.z += hair * (u_projection[2].z - u_projection[2].w * gl_Position.z / gl_Position.w);
     v_position = position.xyz;
     v_normal = mat3(u_view) * place_normal(matrix, in_normal);

@@ -20,6 +20,7 @@ def inverted(shape):
 def crossed_ring():
     """A figure of eight, turned about an axis. One of its lobes is inside out."""
     turn, along = np.meshgrid(*[np.linspace(0, 2 * np.pi, 41)] * 2)
+    along = along + 0.05  # so that no vertex lies where it crosses
     radius = 2 + np.sin(2 * along) / 2
     return shapes.grid(np.dstack([radius * np.cos(turn), np.sin(along), radius * np.sin(turn)]).round(12))
 
@@ -47,6 +48,8 @@ SCENES = {
     "mixed instances": copies(BALL, 1, -1),
     "pierced": shapes.scene(PIERCED),
     "inverted stud": shapes.scene(shapes.joined(BALL, inverted(shapes.ball(6, 0.04, (0, 0.01, 1))))),
+    "inverted corner": shapes.scene(shapes.joined(shapes.box(), inverted(shapes.box((1, 1, 1), (1.3,) * 3)))),
+    "holes that touch": shapes.scene(shapes.joined(PIERCED, (PIERCED[0] + (0, 2, 0), PIERCED[1]))),
     "two parts": shapes.scene((PIERCED[0] + (2, 0, 0), PIERCED[1]), inverted(PIERCED)),
     "teapot": shapes.scene(shapes.teapot()),
     "bowl": shapes.scene(without(BALL, lambda x, y, z: y > 0)),

@@ -6,6 +6,7 @@ from core import shapes
 from core.looking import BARE, SQUARE_ON, UNLIT, colors, covered, differing, distance, inked, inside, look
 
 from npr_viewer.gl.runs import find_runs
+from npr_viewer.scene.mesh import Material, build_mesh
 from npr_viewer.scene.scene import Part, Scene
 
 # The grey is n·l.
@@ -136,6 +137,14 @@ def test_hidden_fins_change_nothing_away_from_the_outline(style):
     clean, finned = (look(model, style=style, line_width=3) for model in (CLEAN, _inner_fins(*CLEAN)))
     away = distance(inked(clean), 3) > 2
     assert differing(clean[away], finned[away], by=24) <= 2
+
+
+def test_a_label_stays_in_front_among_many_colours():
+    points, faces = shapes.joined(shapes.sheet(), shapes.sheet(half=0.5))
+    materials = [Material((n % 2, 0, n / 40)) for n in range(40)]
+    panel = build_mesh(points, faces, materials=materials, face_materials=np.array([0, 0, 1, 1]))
+    red = look(shapes.scene(panel), UNLIT, BARE)[..., 0] > 127
+    assert red.sum() > 0.2 * covered(look(shapes.sheet(), BARE)).sum()
 
 
 def test_many_colours_take_few_draws_and_stay_right():

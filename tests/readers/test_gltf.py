@@ -262,7 +262,37 @@ def test_an_artists_inverted_hull_is_left_out(path, gltf, entry, turn, scale, tr
     box = {"min": shell.min(axis=0).tolist(), "max": shell.max(axis=0).tolist()}
     hull = {"attributes": {"POSITION": gltf.add(shell[FACES[:, ::turn].ravel()], "f4", **box)}, "material": 0}
     gltf.json["meshes"][0]["primitives"].append(hull)
-    assert len(load(path, gltf.glb()).parts[0].mesh.faces) == triangles
+    scene = (
+        load(path, gltf.glb()) if triangles == 40 else load_with_warning(path, gltf.glb(), "outline shell")
+    )
+    assert len(scene.parts[0].mesh.faces) == triangles
+    np.testing.assert_allclose(
+        np.ptp(extent(scene), axis=0), np.multiply([3, 2, 1], max(scale, 1) if triangles == 40 else 1), 1e-5
+    )
+
+
+def test_black_faces_that_enclose_nothing_are_kept(path, gltf):
+    """A lining shares the block's vertices, and a shell of the same size stands far away."""
+    gltf.json["materials"] = [{"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}}]
+    lining = {"attributes": gltf.attributes, "indices": gltf.add(FACES[:, ::-1].ravel(), "u2"), "material": 0}
+    gltf.json["meshes"] = [{"primitives": [gltf.primitive, lining]}, {"primitives": [lining]}]
+    gltf.json["nodes"].append({"mesh": 1, "translation": [50, 0, 0], "scale": [1.1] * 3})
+    gltf.json["scenes"] = [{"nodes": [0, 1]}]
+    assert [len(part.mesh.faces) for part in load(path, gltf.glb()).parts] == [40, 20]
+
+
+@pytest.mark.parametrize("kind", ["gltf-buffer;base64", "octet-stream; base64", "octet-stream"])
+@pytest.mark.parametrize("least", ["2.0", "2.0.0", None])
+def test_base64_and_versions_as_exporters_spell_them(path, gltf, kind, least):
+    gltf.json["asset"]["minVersion"] = least
+    assert_block(load(path, gltf.text(f"data:application/{kind},{base64.b64encode(gltf.data).decode()}")))
+
+
+def test_a_webp_is_taken_before_a_ktx2(path, gltf):
+    gltf.textured().json["images"].append({"bufferView": gltf.view(b"KTX 20"), "mimeType": "image/ktx2"})
+    offers = {"KHR_texture_basisu": {"source": 1}, "EXT_texture_webp": {"source": 0}, "VENDOR_flag": True}
+    gltf.json["textures"] = [{"extensions": offers}]
+    assert load(path, gltf.glb()).parts[0].mesh.materials[0].texture is not None
 
 
 def test_a_name_with_half_a_character(path, gltf):

@@ -243,3 +243,9 @@ def test_a_cut_between_digits_is_noticed(path):
 )
 def test_refusals(path, model, cause):
     assert_refused(path, model, cause)
+
+
+@pytest.mark.parametrize("corner", ["{:.18e}", "{},", "{},0", "{}/18446744073709551615"])
+def test_indices_as_tables_of_numbers_spell_them(path, corner):
+    faces = "".join(f"f {' '.join(map(corner.format, face))}\n" for face in (FACES + 1).tolist())
+    assert_block(load(path, obj(faces=[]) + faces))
