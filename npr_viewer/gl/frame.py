@@ -161,9 +161,7 @@ class Tile:
         self, shader: str, region: Rect | None = None, defines: dict[str, Any] | None = None, **values: Any
     ) -> None:
         """Run a fragment shader from the colour "picture", which it reads as u_color, onto the same."""
-        self.shot.context.copy_framebuffer(
-            self.targets.framebuffer("under"), self.targets.framebuffer("picture")
-        )
+        self.targets.copy("picture", "under")
         self.targets.draw_into("picture").viewport = region or self.whole
         self.cover(shader, defines, u_color=self.targets.color("under"), **values)
 

@@ -141,6 +141,7 @@ class Renderer:
             tile = Tile(shot, Rect(left + x - pad_x, top + y - pad_y, *outer), targets)
             for draw in passes:
                 draw(tile)
+            self.context.finish()  # before it is read: see `Targets.copy`
             kept = min(step_x, width - x), min(step_y, height - y)
             yield tile, Rect(left + x, top + y, *kept), Rect(pad_x, pad_y, *kept)
             self.context.gc()

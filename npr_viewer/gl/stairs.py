@@ -23,7 +23,7 @@ REACH = 12  # how far along a step its end is sought
 
 def smooth_stairs(tile: Tile) -> None:
     shot, targets = tile.shot, tile.targets
-    shot.context.copy_framebuffer(targets.framebuffer("picture"), targets.framebuffer("surface"))
+    targets.copy("surface", "picture")
     painted = shot.settings.shading.fill or shadow_kind(shot.staging) == "cast"
     if shot.settings.image.aa != "fast" or not painted or len(blocks := _blocks_with_stairs(tile)) == 0:
         return

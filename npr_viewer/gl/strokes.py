@@ -35,7 +35,7 @@ def draw_strokes(tile: Tile, layers: Iterable[Layer], onto: str = "picture", bru
     for color, alike in groupby(items, lambda item: item.color):
         segments = [(item, _segments(item.lines)) for item in alike]
         for repeat in range(brush.repeats):
-            shot.context.copy_framebuffer(targets.framebuffer("under"), targets.framebuffer(onto))
+            targets.copy(onto, "under")
             targets.draw_into(depth="ink").clear()
             targets.draw_into(onto, depth="ink")
             for item, rows in segments:

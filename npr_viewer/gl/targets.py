@@ -51,6 +51,11 @@ class Targets:
         self.context.enable_only(moderngl.DEPTH_TEST if depth else moderngl.NOTHING)
         return framebuffer
 
+    def copy(self, source: str, target: str) -> None:
+        """llvmpipe can copy a colour before it is drawn, if earlier work still reads it. So this waits."""
+        self.context.finish()
+        self.context.copy_framebuffer(self.framebuffer(target), self.framebuffer(source))
+
     def flush(self) -> None:
         """Have the driver start work. moderngl has no glFlush, but a change of target does the same."""
         current = self.context.fbo
