@@ -7,7 +7,7 @@ import numpy as np
 
 from npr_viewer.drawing.classes import Kind, Segments
 from npr_viewer.drawing.edges import Edges, place_edges
-from npr_viewer.drawing.forms import GRAIN, folds, form, glass, outward, roughness, sculpted, slopes
+from npr_viewer.drawing.forms import GRAIN, folds, form, glass, outward, sculpted, slopes
 from npr_viewer.drawing.intersections import intersections
 from npr_viewer.drawing.masks import carved
 from npr_viewer.drawing.placing import Skin, batch_skin, handedness, kept, parts_of, place
@@ -19,7 +19,6 @@ from npr_viewer.scene.camera import Camera
 from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.staging import Staging
 
-BUMP = 5  # in edges: seen at a grazing angle, a bump of noise hides about this much of the surface
 FEW_FACES = 12_000  # up to here, there is time to look for a piece that cuts through itself
 
 
@@ -94,18 +93,10 @@ class Figure:
 
     def past_bumps(self, silhouettes: Segments, camera: Camera) -> Segments:
         """A noisy scan's are tested further back, so that those of its bumps count as hidden."""
-        if not self._bumps.any() or silhouettes.probes is None:
+        if not self.layout.bumps.any() or silhouettes.probes is None:
             return silhouettes
-        back = toward_eye(camera, silhouettes.probes) * self._bumps[silhouettes.parts, None, None]
+        back = toward_eye(camera, silhouettes.probes) * self.layout.bumps[silhouettes.parts, None, None]
         return replace(silhouettes, probes=silhouettes.probes - back)
-
-    @cached_property
-    def _bumps(self) -> Array:
-        """For each part, the step in depth that its noise can make."""
-        steps = np.zeros(len(self.layout.opacity))
-        for batch in self.layout.batches:
-            steps[batch.parts] = BUMP * roughness(batch)
-        return steps * np.cbrt(np.abs(np.linalg.det(self.layout.matrices[:, :3, :3])))
 
     @cached_property
     def intersections(self) -> Segments:

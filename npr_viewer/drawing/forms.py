@@ -16,7 +16,7 @@ from npr_viewer.scene.arrays import (
     renumber,
     unit,
 )
-from npr_viewer.scene.batch import LARGE, Batch
+from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.creases import COPLANAR
 
 FLAT_WIDTH, FLAT_SHARE = 0.04, 0.2  # a machined mesh has this share of its area in flats this wide...
@@ -25,9 +25,6 @@ CREASE_LENGTH = 3.0  # ...or creases this many times as long as the root of its 
 FOLD = np.radians(8)  # the least bend between two flats that is drawn
 SCRATCH = 0.25  # on a sculpted mesh, creases with loose ends that reach less far than this are noise
 GRAIN = 1 / 150  # of the root of a mesh's area: detail finer than this is averaged away
-ROUGH = np.cos(np.radians([60, 5]))  # a noisy scan bends by so much...
-ROUGH_SHARE = 0.25  # ...inward at this share of its edges, and outward at as many
-COARSE = 0.02  # a mesh with longer edges bends so much because it has few
 TWIG = 5  # in edges
 BLURS = 4  # how many times normals are averaged with their neighbours, on a mesh as fine as the grain
 
@@ -54,7 +51,7 @@ def _creases(batch: Batch, angle: float) -> tuple[Array, Array]:
 
     edges = np.flatnonzero(creases.sharp)
     left = surface.edges[0, edges]
-    bump, lengths = roughness(batch), surface.lengths(left)
+    bump, lengths = batch.roughness, surface.lengths(left)
     sculpted = rounded & (_by_mesh(batch, left // 3, lengths) < CREASE_LENGTH * np.sqrt(area)) | (bump > 0)
     noise = _scratches(surface.points, *surface.ends(left), bump > 0) & sculpted[batch.face_owners[left // 3]]
     if bump:  # a scan may have a base, or a cut face
@@ -102,35 +99,15 @@ def outward(batch: Batch) -> Array:
     closed = np.ones(len(surface.faces), bool)
     closed[surface.pieces[np.append(surface.borders, surface.joints) // 3]] = False
     closed[surface.pieces[glass(batch)]] = False
-    if not gather(closed, surface.pieces).any():
+    if not (closed := gather(closed, surface.pieces)).any():
         return np.zeros(len(closed), np.int8)
-    volumes = np.bincount(surface.pieces, -surface.planes[:, 3] * surface.areas, len(closed))
-    closed &= np.abs(volumes) > 1e-5 * np.bincount(surface.pieces, surface.areas, len(closed))
-    return gather((np.sign(volumes) * closed).astype(np.int8), surface.pieces)
+    return batch.solids.outward * closed
 
 
 def glass(batch: Batch) -> Array:
     """For each face, whether it can be seen through."""
     clear = np.array([m.alpha == "blend" and m.opacity < m.cutoff for m in batch.materials])
     return clear[batch.face_materials] if clear.any() else np.zeros(len(batch.surface.faces), bool)
-
-
-@kept
-def roughness(batch: Batch) -> float:
-    """The length of a noisy scan's edges, which is that of its bumps; 0 for any other mesh."""
-    surface = batch.surface
-    if len(batch.meshes) > 1 or surface.edges.shape[1] < LARGE:
-        return 0.0
-    some = (np.arange(4000) * 0.6180339887 % 1 * surface.edges.shape[1]).astype(np.intp)
-    half_edges, cosines = surface.edges[:, some], surface.cosines[some]
-    start, end = surface.points.take(surface.ends(half_edges[0]), axis=0)
-    convex = dot(np.cross(*surface.planes[half_edges // 3, :3]), end - start) > 0
-    bent = (cosines > ROUGH[0]) & (cosines < ROUGH[1])
-    if np.bincount(convex[bent], minlength=2).min() < ROUGH_SHARE * len(some):
-        return 0.0
-    regular = np.mean(np.diff(np.sort(np.arccos(cosines[bent]))) < 2e-5) > 0.5  # as a knurl is
-    length = float(surface.lengths(half_edges[0, bent]).mean())
-    return 0.0 if regular or length > COARSE else length
 
 
 def _scratches(points: Array, start: Array, end: Array, rough: bool) -> Array:
@@ -159,7 +136,7 @@ def form(batch: Batch, angle: float) -> Skin:
     rows = slice(None) if chosen.all() else chosen[batch.face_owners]
     faces, owners = wedges.faces[rows], batch.face_owners[rows]
     points, normals = gather(surface.points, wedges.points), wedges.normals
-    if (widths := batch.creases(angle).flat_widths) is not None and roughness(batch):
+    if (widths := batch.creases(angle).flat_widths) is not None and batch.roughness:
         flat = widths > FLAT_WIDTH  # a base, or a cut face, is no part of the form
         normals = normals.copy()
         normals[faces[flat]] = 0

@@ -16,7 +16,7 @@ from npr_viewer.scene.layout import Layout
 from npr_viewer.scene.mesh import Material, Texture
 from npr_viewer.settings.kinds import RGBA
 
-SLICE = 12_000  # triangles
+SLICES = 3000, 48_000  # triangles: smaller ones interrupt the driver, and larger ones take memory
 LEAST_SLICE = 1000  # of one instance: a driver pays for each instance in each draw
 
 Shape = tuple[float, float]  # the crease angle and the smoothing, which normals depend on
@@ -72,7 +72,8 @@ class BatchBuffers:
             content = [(*self.attributes[name], name) for name in program.gl if name in self.attributes]
             self._arrays[program] = self.context.vertex_array(program.gl, content, self._indices)
         start, end = self._starts[run.number : run.number + 2]
-        step = max(SLICE // self.instances, LEAST_SLICE) if flush else max(end - start, 1)
+        size = int(np.clip((end - start) * self.instances // 8, *SLICES))
+        step = max(size // self.instances, LEAST_SLICE) if flush else max(end - start, 1)
         for first in range(start, end, step):
             if flush and first > start:
                 flush()

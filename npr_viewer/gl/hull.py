@@ -12,7 +12,13 @@ def covered_jump(shot: Shot) -> float:
     """The jump in depth, in samples, beyond which the hull hides the surface's edge."""
     outline = shot.settings.outline
     covers = outline.mode == "hull" and shot.line_width >= 2 and outline.color[3] == 1
-    return 2 * FULL_GAP * shot.line_width if covers and not shot.buffers.has_cut_outs else math.inf
+    jump = 2 * FULL_GAP * shot.line_width + _bump(shot)
+    return jump if covers and not shot.buffers.has_cut_outs else math.inf
+
+
+def _bump(shot: Shot) -> float:
+    """In samples."""
+    return shot.layout.bumps[shot.layout.opacity > 0].max(initial=0) * shot.camera.scale * shot.samples
 
 
 def prepare_hull(tile: Tile) -> None:
@@ -29,4 +35,6 @@ def draw_hull(tile: Tile) -> None:
     tile.targets.draw_into("picture", depth="ink")
     defines = {"FULL_GAP": FULL_GAP, "MASKED": shot.buffers.has_cut_outs}
     rows, step = shot.once(contour_rows)[0], shot.staging.hull_step * shot.samples
-    draw_strips(tile, rows, "lines/hull.frag", defines, u_width=shot.line_width, u_step=step)
+    draw_strips(
+        tile, rows, "lines/hull.frag", defines, u_width=shot.line_width, u_step=step, u_bump=_bump(shot)
+    )

@@ -163,11 +163,18 @@ def components(count: int, a: Array, b: Array) -> Array:
     for rows in chunks(count, CHUNK // 4):  # a node's root comes before it, so earlier chunks are final
         while ((above := root.take(root[rows])) != root[rows]).any():
             root[rows] = above
-    a, b = gather(root, a), gather(root, b)
-    apart = np.flatnonzero(a != b)
-    if len(apart) == 0:
+    left: dict[int, Array] = {}
+
+    def keep_apart(rows: slice) -> None:
+        ends = np.stack([root.take(a[rows]), root.take(b[rows])])
+        left[rows.start] = ends.compress(ends[0] != ends[1], axis=1)
+
+    in_chunks(keep_apart, len(a))
+    links = np.hstack([left.pop(start) for start in sorted(left)])
+    if links.size == 0:
         return root
-    nodes, (a, b) = compacted(len(root), np.stack([a.take(apart), b.take(apart)]))
+    nodes, (a, b) = compacted(count, links)
+    del links
     root[nodes] = nodes.take(components(len(nodes), a, b))
     return gather(root, root)
 

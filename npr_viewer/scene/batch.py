@@ -10,6 +10,7 @@ from npr_viewer.scene.arrays import Array, dot, first_equal, gather, pair_keys, 
 from npr_viewer.scene.creases import Creases, find_creases
 from npr_viewer.scene.mesh import Material, Mesh
 from npr_viewer.scene.normals import Wedges, evened_out, find_wedges
+from npr_viewer.scene.roughness import find_roughness
 from npr_viewer.scene.solids import Solids, find_solids
 from npr_viewer.scene.surface import Surface, weld
 
@@ -71,6 +72,10 @@ class Batch:
         owners = np.zeros(len(self.surface.points), np.int32)
         owners[self.surface.faces] = self.face_owners[:, None]
         return owners
+
+    @cached_property
+    def roughness(self) -> float:
+        return find_roughness(self.surface) if len(self.meshes) == 1 else 0.0
 
     @cached_property
     def solids(self) -> Solids:

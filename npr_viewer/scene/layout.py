@@ -10,6 +10,7 @@ from npr_viewer.errors import ModelError
 from npr_viewer.scene.arrays import CHUNK, Array, bounds, in_chunks
 from npr_viewer.scene.batch import Batch
 
+BUMP = 5  # in edges: seen at a grazing angle, a bump of noise hides about this much of the surface
 MANY_POINTS = 4_000_000  # past this, instances are framed by their meshes' outermost points alone
 
 
@@ -64,6 +65,14 @@ class Layout:
             lambda some: squares.append(((points[:, some] - centre) ** 2).sum(axis=0).max()), points.shape[1]
         )
         return float(np.sqrt(max(squares)))
+
+    @cached_property
+    def bumps(self) -> Array:
+        """For each part, the step in depth that a scan's noise can make."""
+        steps = np.zeros(len(self.opacity))
+        for batch in self.batches:
+            steps[batch.parts] = BUMP * batch.roughness
+        return steps * np.cbrt(np.abs(np.linalg.det(self.matrices[:, :3, :3])))
 
     def _placed(self, batch: Batch) -> Iterator[Array]:
         for mesh, parts in zip(batch.meshes, batch.parts, strict=True):

@@ -6,6 +6,7 @@
 uniform sampler2D u_depth;
 uniform float u_width;
 uniform float u_step; // drops are measured in this
+uniform float u_bump; // a drop that is only a scan's noise
 
 flat in vec4 g_line;
 flat in vec4 g_span;
@@ -44,7 +45,7 @@ void main() {
 
     vec2 behind = surface_behind(edge, outward);
     float gap = behind.x - edge_depth, here = depth_at(at);
-    float width = u_width * clamp((gap / u_step - LEAST_GAP) / (float(FULL_GAP) - LEAST_GAP), 0.0, 1.0);
+    float width = u_width * clamp(((gap - u_bump) / u_step - LEAST_GAP) / (float(FULL_GAP) - LEAST_GAP), 0.0, 1.0);
     // Over the background every strip counts, so the ring closes a slit too narrow to measure a drop in.
     bool filling = here >= NOTHING && width < u_width;
     width = filling ? u_width : width;

@@ -8,7 +8,6 @@ from drawing.line_scenes import CORNERS, CUBE, box, length, model, pixels, scene
 
 from npr_viewer.drawing import compose, figure, fills
 from npr_viewer.drawing.curves import Curves
-from npr_viewer.drawing.forms import roughness
 from npr_viewer.drawing.intersections import intersections
 from npr_viewer.drawing.outlines import profiles
 from npr_viewer.drawing.overlaps import drawn_once
@@ -63,9 +62,9 @@ def test_a_cut_scan_is_as_clean():
 def test_a_knurl_is_not_taken_for_noise():
     x, y = np.indices((161, 161))
     points, faces = shapes.grid(np.dstack([x, y, 0.3 * ((x + y) % 2) + 0.2 * (x % 2)]))
-    assert roughness(shapes.scene((points, faces)).layout.batches[0]) == 0
+    assert shapes.scene((points, faces)).layout.batches[0].roughness == 0
     shaken = points + np.random.default_rng(0).normal(0, 0.02, points.shape)
-    assert roughness(shapes.scene((shaken, faces)).layout.batches[0]) > 0
+    assert shapes.scene((shaken, faces)).layout.batches[0].roughness > 0
 
 
 def test_a_crumb_that_cuts_a_scan_is_found_among_all_its_faces():

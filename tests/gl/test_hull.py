@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+import trimesh
 from core import shapes
 from core.looking import BARE, SQUARE_ON, covered, distance, inked, inside, look, staging
 
@@ -131,3 +132,10 @@ def test_the_ink_has_its_colour():
     pixels = look(shapes.box(), HULL, {"outline.color": "#2040c0"}, line_width=6, aa="off")
     ring = covered(pixels) & ~covered(look(shapes.box(), HULL, BARE))
     assert ring.any() and (pixels[ring] == (0x20, 0x40, 0xC0, 255)).all()
+
+
+def test_a_noisy_scan_has_a_ring_and_no_fur():
+    ball = trimesh.creation.icosphere(5)
+    points = ball.vertices * (1, 1, 2) + np.random.default_rng(0).normal(0, 0.006, ball.vertices.shape)
+    pixels = look((points, ball.faces), HULL, view="front", size=(600, 600), line_width=2)
+    assert inked(pixels).sum() > 2500 and not (inked(pixels) & inside(covered(pixels), 5)).any()
