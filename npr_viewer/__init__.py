@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from npr_viewer.library import load
     from npr_viewer.scene.scene import Scene
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Drawing",
     "GraphicsError",
