@@ -17,8 +17,9 @@ demo: .venv-demo/made
 	fi
 
 # OpenGL 3.3 is the oldest that is supported, so the tests may use nothing newer.
-# JOBS=0 runs them in one process.
+# JOBS=0 runs them in one process. Many start the command, so it is byte-compiled first.
 test: lint
+	$(TEST)/python -m compileall -q npr_viewer
 	MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLSL_VERSION_OVERRIDE=330 $(TEST)/pytest -n $(JOBS) --dist loadfile $(ARGS)
 
 lint: .venv-test/made
