@@ -25,7 +25,7 @@ test: lint
 lint: .venv-test/made
 	$(TEST)/ruff check
 	$(TEST)/ruff format --check
-	$(TEST)/mypy
+	$(TEST)/mypy -n $(JOBS)
 	$(TEST)/lint-imports
 
 # Store each style's picture anew, after a change that is meant to alter it.
