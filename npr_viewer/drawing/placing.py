@@ -98,7 +98,7 @@ def parts_of(batch: Batch, owners: Array) -> Array:
 
 def handedness(layout: Layout) -> Array:
     """int8 for each part: −1 if it is mirrored, 0 if it is flattened or seen through, and else 1."""
-    return (np.sign(np.linalg.det(layout.matrices[:, :3, :3])) * (layout.opacity == 1)).astype(np.int8)
+    return (np.sign(layout.determinants) * (layout.opacity == 1)).astype(np.int8)
 
 
 def place_points(layout: Layout, batch: Batch, points: Array, owners: Array) -> Array:

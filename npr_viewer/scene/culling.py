@@ -51,7 +51,7 @@ def _is_opaque(batch: Batch) -> bool:
 
 def _mirrored(batch: Batch, layout: Layout) -> Array:
     """int8 (meshes, instances): −1 for a mirrored part, 0 for a flattened one, else 1."""
-    return np.sign(np.linalg.det(layout.matrices[batch.parts, :3, :3])).astype(np.int8)
+    return np.sign(layout.determinants[batch.parts]).astype(np.int8)
 
 
 def _sight(eye: Array, camera: Camera) -> Array:

@@ -67,12 +67,17 @@ class Layout:
         return float(np.sqrt(max(squares)))
 
     @cached_property
+    def determinants(self) -> Array:
+        """For each part, how its volume is scaled: negative if it is mirrored, and 0 if it is flattened."""
+        return np.linalg.det(self.matrices[:, :3, :3])
+
+    @cached_property
     def bumps(self) -> Array:
         """For each part, the step in depth that a scan's noise can make."""
         steps = np.zeros(len(self.opacity))
         for batch in self.batches:
             steps[batch.parts] = BUMP * batch.roughness
-        return steps * np.cbrt(np.abs(np.linalg.det(self.matrices[:, :3, :3])))
+        return steps * np.cbrt(np.abs(self.determinants))
 
     def _placed(self, batch: Batch) -> Iterator[Array]:
         for mesh, parts in zip(batch.meshes, batch.parts, strict=True):
