@@ -1,7 +1,7 @@
 """Putting off the modules that libraries import and never use.
 
 SciPy imports all of numpy's submodules, and PyGLM its type aliases. Each costs a tenth of a short command.
-numpy also writes docstrings, which no command shows, and pyrr imports all its geometry for one matrix.
+numpy also writes docstrings, which no command shows, and pyrr builds all its classes for one matrix.
 """
 
 import sys
@@ -10,18 +10,17 @@ from importlib.machinery import ModuleSpec, PathFinder
 
 UNUSED = {"numpy.f2py", "numpy.testing", "pyglm.glm_typing"}
 UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"}
-_PYRR = "aabb", "aambb", "geometric_tests", "geometry", "line", "plane", "ray", "rectangle", "sphere"
-UNUSED |= {f"pyrr.{name}" for name in _PYRR}
+BARE = {"pyrr"}  # packages of which only modules are imported, so that their own code need not run
 
 
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if name not in UNUSED or not (spec := PathFinder.find_spec(name, path)) or not spec.loader:
+        if name not in (*UNUSED, *BARE) or not (spec := PathFinder.find_spec(name, path)) or not spec.loader:
             return None
         from importlib.util import LazyLoader
 
-        spec.loader = LazyLoader(spec.loader)
+        spec.loader = None if name in BARE else LazyLoader(spec.loader)
         return spec
 
 

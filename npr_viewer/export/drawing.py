@@ -1,16 +1,16 @@
 """A vector drawing, and the files that it is saved as."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from npr_viewer.errors import OutputError
 from npr_viewer.export.files import whole_file
 from npr_viewer.export.svg import svg_text
 from npr_viewer.page.page import Page
+from npr_viewer.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Drawing:
     """`page` holds the paths, layer by layer."""
 

@@ -4,17 +4,16 @@ import io
 import os
 import struct
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from isal import isal_zlib
 
 from npr_viewer.errors import OutputError
 from npr_viewer.export.files import whole_file
 from npr_viewer.geometry.arrays import Array
+from npr_viewer.records import record
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -24,7 +23,7 @@ Size = tuple[int, int]
 Bands = Iterable[Array]  # a picture's rows from the top, some at a time, each band as `Picture.pixels`
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Picture:
     """`pixels` is uint8 (height, width, 4): RGBA with straight alpha, rows from the top."""
 
@@ -102,6 +101,7 @@ def _write_jpeg(bands: Bands, size: Size, file: BinaryIO) -> None:
 
 def _write_png(bands: Bands, size: Size, file: BinaryIO) -> None:
     """Pillow tries five filters on each row, and takes many times as long as this does with one."""
+    from isal import isal_zlib
 
     def chunk(kind: bytes, data: bytes) -> None:
         check = isal_zlib.crc32(data, isal_zlib.crc32(kind))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
@@ -11,7 +11,7 @@ from npr_viewer.errors import ModelError
 from npr_viewer.geometry.arrays import CHUNK, Array, bounds, compacted, distinct_corners, in_chunks, is_among
 from npr_viewer.geometry.binding import Binding
 from npr_viewer.geometry.cache import CacheOwner
-from npr_viewer.records import record
+from npr_viewer.records import record, value_record
 
 if TYPE_CHECKING:
     from npr_viewer.geometry.mtoon import MToon
@@ -83,7 +83,7 @@ def shrunk_image(image: Any, shrink: int) -> Any:
     return Image.merge(image.mode, [image.getchannel(band).reduce(shrink) for band in image.getbands()])
 
 
-@dataclass(frozen=True)
+@value_record
 class MaterialMap:
     """A texture other than the colour's."""
 
@@ -92,7 +92,7 @@ class MaterialMap:
     scale: float = 1.0  # multiplies its values, or a normal map's slopes
 
 
-@dataclass(frozen=True)
+@value_record
 class Material:
     """Colours are 0..1 as displayed (sRGB). `color` multiplies the texture and the vertex colours."""
 

@@ -1,13 +1,12 @@
 """The properties of an MToon material, as VRMC_materials_mtoon 1.0 defines them."""
 
-from dataclasses import dataclass
-
 from npr_viewer.geometry.mesh import MaterialMap
+from npr_viewer.records import value_record
 
 Linear = tuple[float, ...]  # red, green and blue in linear light
 
 
-@dataclass(frozen=True)
+@value_record
 class MToonOutline:
     width: float  # in the file's units; with `on_screen`, as a share of the picture's height
     on_screen: bool = False
@@ -16,7 +15,7 @@ class MToonOutline:
     width_map: MaterialMap | None = None  # its green multiplies the width
 
 
-@dataclass(frozen=True)
+@value_record
 class MToon:
     """The lit colour, the normal map and the emission are those of the `Material` that holds this."""
 

@@ -1,6 +1,6 @@
 """The surface pass's buffers as arrays, for compositing and for training data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from npr_viewer.gl.core.targets import DEPTH, NORMALS
 from npr_viewer.gl.passes import PASSES
 from npr_viewer.gl.passes.edges import EDGE_MAP, draw_edge_map
 from npr_viewer.gl.renderer import Renderer
+from npr_viewer.records import record
 from npr_viewer.scene.staging import Staging
 from npr_viewer.scene.viewing.camera import Camera
 from npr_viewer.settings.changes import changed
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Maps:
     """One sample at the middle of each pixel of the picture, with rows from the top.
 

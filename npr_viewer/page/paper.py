@@ -3,12 +3,13 @@
 import math
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
 from npr_viewer.errors import ModelError, ModelWarning
+from npr_viewer.records import value_record
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.drafting import UNITS, PaperKind, Scale
 from npr_viewer.settings.kinds import RGBA, lightness
@@ -26,7 +27,7 @@ SMALLEST, LARGEST, LARGEST_IN_METRES = 0.5, 500_000, 20_000
 BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
 
 
-@dataclass(frozen=True)
+@value_record
 class Paper:
     """A sheet of paper, in one orientation."""
 

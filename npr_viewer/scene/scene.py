@@ -1,6 +1,6 @@
 """A model: named parts, each a placed mesh."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -10,6 +10,7 @@ import numpy as np
 from npr_viewer.geometry.arrays import Array, bounds
 from npr_viewer.geometry.cache import CacheOwner
 from npr_viewer.geometry.mesh import Mesh
+from npr_viewer.records import record
 from npr_viewer.scene.batch import Batch, make_batches
 from npr_viewer.scene.instances import Instances, assembled, instances_at
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from npr_viewer.scene.viewing.file_cameras import FileCamera
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Group:
     """A node of the file's hierarchy that has children. Each instance of a shared node is a group."""
 
@@ -28,7 +29,7 @@ class Group:
     parent: "Group | None" = field(default=None, repr=False)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Part:
     """One instance of a mesh. Matrices act on column vectors, and may mirror or shear."""
 
@@ -49,7 +50,7 @@ class Part:
         return bounds(self.mesh.positions @ self.matrix[:3, :3].T) + self.matrix[:3, 3]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Scene(CacheOwner):
     """What was read from a file, in the file's own axes and units."""
 

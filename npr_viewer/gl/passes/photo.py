@@ -1,6 +1,5 @@
 """A photograph in the place of a model: flat regions and lines, then the passes that models get."""
 
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -23,6 +22,7 @@ from npr_viewer.gl.core.targets import (
 )
 from npr_viewer.gl.core.tile import Tile
 from npr_viewer.gl.passes import daubs, paint, stipple, study, tone
+from npr_viewer.records import value_record
 
 RELIEF_BLURS = (
     1.5,
@@ -31,7 +31,7 @@ RELIEF_BLURS = (
 )  # in thousandths of the shorter side. Each smooths over the gaps in the next one's taps
 
 
-@dataclass(frozen=True)
+@value_record
 class Reading:
     """A photograph's flat regions and lines, at its working size."""
 

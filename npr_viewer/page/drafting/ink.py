@@ -1,6 +1,5 @@
 """The pens and the lettering of a sheet."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ from npr_viewer.geometry.arrays import Array
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.page.fonts import text_width
 from npr_viewer.page.page import Fill, Strokes, Text
+from npr_viewer.records import value_record
 from npr_viewer.settings.kinds import RGBA
 
 # In millimetres.
@@ -18,7 +18,7 @@ ARROW = 3.0
 CAPITALS = 0.72  # their height, as a share of the letters' size
 
 
-@dataclass(frozen=True)
+@value_record
 class Ink:
     """Places are in pixels, and sizes in millimetres."""
 

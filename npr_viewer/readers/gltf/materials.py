@@ -1,7 +1,7 @@
 """glTF materials: colour and alpha, and the gloss, normal map, emission and MToon that go with them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from urllib.parse import unquote
 
@@ -14,13 +14,14 @@ from npr_viewer.readers.common.images import BLACK, LEVEL, WHITE, Encoded, Image
 from npr_viewer.readers.common.materials import emission_is_color, material, relative_transform
 from npr_viewer.readers.gltf.document import GltfDocument, Json, data_uri, extension
 from npr_viewer.readers.gltf.mtoon import MTOON, finite, migrated, read_mtoon, rgb
+from npr_viewer.records import value_record
 
 _WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
 _GLASS = 0.3  # the opacity that stands in for full transmission: the pane and what is behind it both show
 
 
-@dataclass(frozen=True)
+@value_record
 class MaterialBinding:
     """A material, with the attribute that its textures are mapped by and a 2×3 matrix for that."""
 
