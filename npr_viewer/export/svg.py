@@ -61,12 +61,9 @@ def quantised(points: Array, digits: int) -> Array:
 def formatted(grid: Array, digits: int) -> Array:
     """Numbers in units of the last decimal, as their shortest strings. Each is formatted once."""
     values, index = np.unique(grid, return_inverse=True)
-    sizes = (
-        f"{size:.{digits}f}".strip("0").rstrip(".") or "0" for size in (abs(values) / 10**digits).tolist()
-    )
-    return np.array(["-" * (n < 0) + size for n, size in zip(values.tolist(), sizes, strict=True)], object)[
-        index
-    ]
+    text = "".join(f"{value!r} " for value in (values / 10**digits).tolist())
+    text = f" {text}".replace(".0 ", " ").replace(" 0.", " .").replace("-0.", "-.")
+    return np.array(text.split(), object)[index]
 
 
 def _item(item: Item, shapes: dict[Item, list[str]]) -> Iterator[str]:

@@ -65,7 +65,10 @@ def chunks(count: int, size: int = CHUNK) -> list[slice]:
 
 def in_chunks(work: Callable[[slice], object], count: int) -> None:
     """Call `work` on each of `chunks(count)`, in any order."""
-    together([partial(work, rows) for rows in chunks(count)], count)
+    if count <= CHUNK:
+        work(slice(0, count))
+    else:
+        together([partial(work, rows) for rows in chunks(count)], count)
 
 
 def together(jobs: Sequence[Callable[[], object]], rows: int) -> None:
@@ -98,18 +101,19 @@ def first_equal(keys: Array) -> Array:
     a fifth of the time of `np.unique`.
     """
     count = len(keys)
-    bits = max(count.bit_length(), 4)
-    slots = np.empty(count, np.int32)
-    mixer = MIXER * np.array([2 * count + 1], np.uint64)  # each round of the recursion hashes differently
+    is_small = count <= CHUNK  # then a sparse table and wide indices still fit the processor's cache
+    bits = max((count - 1).bit_length() + 2 if is_small else count.bit_length(), 4)
+    slots = np.empty(count, np.int64 if is_small else np.int32)
+    mixer = np.uint64(int(MIXER) * (2 * count + 1) % 2**64)  # each round of the recursion hashes differently
 
     def hash_keys(rows: slice) -> None:
-        slots[rows] = (keys[rows] * mixer) >> np.uint64(64 - bits)
+        np.right_shift(keys[rows] * mixer, np.uint64(64 - bits), out=slots[rows], casting="unsafe")
 
     in_chunks(hash_keys, count)
-    lost = _claim(slots, keys, 1 << bits, slots)
-    if len(lost):
-        slots[lost] = lost.take(first_equal(keys.take(lost)))
-    return slots
+    first = np.empty(count, np.int32) if is_small else slots
+    if len(lost := _claim(slots, keys, 1 << bits, first)):
+        first[lost] = lost.take(first_equal(keys.take(lost)))
+    return first
 
 
 def first_equal_pair(a: Array, b: Array, limit: int) -> Array:
@@ -134,13 +138,12 @@ def _claim(slots: Array, keys: Array, size: int, winners: Array) -> Array:
     """Put the first row that has each row's slot in `winners`. Returns the rows that lost to another key."""
     table, lost = np.empty(size, np.int32), np.empty(len(keys), bool)
     for rows in reversed(chunks(len(keys))):  # so that the first key is the one that stays
-        table[slots[rows][::-1].astype(np.intp)] = np.arange(
-            rows.stop - 1, rows.start - 1, -1, dtype=np.int32
-        )
+        falling = np.arange(rows.stop - 1, rows.start - 1, -1, dtype=np.int32)
+        table[slots[rows].astype(np.intp, copy=False)[::-1]] = falling
 
     def look_up(rows: slice) -> None:
-        winners[rows] = table.take(slots[rows])
-        lost[rows] = keys.take(winners[rows]) != keys[rows]
+        table.take(slots[rows], out=winners[rows], mode="wrap")
+        np.not_equal(keys.take(winners[rows], mode="wrap"), keys[rows], out=lost[rows])
 
     in_chunks(look_up, len(keys))
     return np.flatnonzero(lost)

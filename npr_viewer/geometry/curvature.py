@@ -32,21 +32,24 @@ def one_rings(faces: Array, count: int) -> Array:
 
     They are the ends of its half-edges, so a vertex on a border lacks one of them.
     """
-    keys = faces.T.astype(np.int64, "C") << 32
-    keys |= faces.T[[1, 2, 0]]
-    keys = keys.ravel()
+    # Sorting puts each vertex's half-edges together, and after them one more that leads back to it.
+    keys, own = np.empty(faces.size + count, np.int64), np.arange(count)
+    edges = keys[count:].reshape(3, -1)
+    np.left_shift(faces.T, 32, out=edges, dtype=np.int64)
+    edges |= faces.T[[1, 2, 0]]
+    keys[:count] = own << 32 | 0xFFFFFFFF
     keys.sort()
-    counts = np.bincount(keys >> 32, minlength=count)
-    firsts, ends, rings = (
-        np.cumsum(counts) - counts,
-        keys.astype(np.int32),
-        np.tile(np.arange(count), (RING, 1)),
-    )
-    for place, ring in enumerate(rings[:-1]):
-        own = np.flatnonzero(counts > place)
-        # Of too many neighbours, those that are kept are spread evenly through the list.
-        rank = ((place + 1) * np.maximum(counts.take(own), RING - 1) - 1) // (RING - 1)
-        ring[own] = ends.take(firsts.take(own) + rank)
+    keys &= 0xFFFFFFFF
+    lasts = np.flatnonzero(keys == 0xFFFFFFFF)
+    keys[lasts], counts = own, np.diff(lasts, prepend=-1) - 1
+    rings = lasts - counts + np.arange(RING)[:, None]
+    np.minimum(rings, lasts, out=rings)
+    # Of too many neighbours, those that are kept are spread evenly through the list.
+    full = np.flatnonzero(counts >= RING)
+    rings[:-1, full] = rings[0, full] + (np.arange(1, RING)[:, None] * counts[full] - 1) // (RING - 1)
+    rings[-1] = lasts
+    for ring in rings:
+        ring[:] = keys.take(ring, mode="wrap")
     return rings.T
 
 
@@ -91,9 +94,12 @@ def squared_spokes(points: Array, rings: Array) -> Array:
     return _in_blocks(lambda rows: np.square(_spokes(axes, rings, rows)).sum(axis=0), len(points), RING)
 
 
-def diffusion(points: Array, rings: Array, step: Array) -> Stencil:
-    """One step of heat flow, which spreads a value by `step` at each vertex, but by one edge at most."""
-    squares, step = squared_spokes(points, rings), step.astype(np.float32)
+def diffusion(squares: Array, rings: Array, step: Array) -> Stencil:
+    """One step of heat flow, which spreads a value by `step` at each vertex, but by one edge at most.
+
+    `squares` are the rings' `squared_spokes`.
+    """
+    step = step.astype(np.float32)
     weights = (squares > 0) / (squares + step**2)
     weights *= np.minimum(
         2 * step**2 / np.maximum((weights * squares).sum(axis=0), 1e-30),

@@ -51,7 +51,8 @@ def _with_detail(points: Array, normals: Array, faces: Array, side: float) -> Ar
         clusters = clusters.split_by(opposed[:, None])
     own, counts = clusters.of_vertex, np.bincount(clusters.of_vertex)[:, None]
     rings = curvature.one_rings(collapsed(clusters.of_vertex, faces)[0], len(counts))
-    heat = curvature.diffusion(points[clusters.leaders], rings, np.full(len(counts), side))
+    squares = curvature.squared_spokes(points[clusters.leaders], rings)
+    heat = curvature.diffusion(squares, rings, np.full(len(counts), side))
 
     def averaged(values: Array, steps: int) -> Array:
         sums = curvature.diffused(np.hstack([clusters.sums(values), counts], dtype=np.float32), heat, steps)

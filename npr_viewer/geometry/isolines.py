@@ -31,21 +31,21 @@ class Isolines:
         return Isolines(rows[self.faces], self.above, self.below, self.shares)
 
     def only(self, keep: Array) -> "Isolines":
-        return Isolines(self.faces[keep], self.above[keep], self.below[keep], self.shares[keep])
+        return Isolines(*(column.compress(keep, axis=0) for column in vars(self).values()))
 
 
 def isolines(faces: Array, values: Array) -> Isolines:
     positive, codes = (values > 0).view(np.uint8), np.empty(len(faces), np.uint8)
 
     def classify(rows: slice) -> None:
-        a, b, c = positive.take(faces[rows]).T
+        a, b, c = positive.take(faces[rows], mode="wrap").T
         codes[rows] = a + 2 * b + 4 * c
 
     in_chunks(classify, len(faces))
     crossed = np.flatnonzero((codes > 0) & (codes < 7))
-    corners = faces.ravel().take(3 * crossed[:, None, None] + SIDES[codes[crossed]])
+    corners = faces.ravel().take(3 * crossed[:, None, None] + SIDES.take(codes.take(crossed), axis=0))
     above, below = corners[..., 0], corners[..., 1]
-    high, low = values[above].astype(float), values[below]
+    high, low = values.take(above).astype(float), values.take(below)
     return Isolines(crossed, above, below, high / (high - low))
 
 

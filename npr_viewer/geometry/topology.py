@@ -170,7 +170,8 @@ class HalfEdgeMesh:
 
 def following(half_edges: Array) -> Array:
     """The next half-edge around the same face."""
-    return half_edges + np.where(half_edges % 3 == 2, -2, 1)
+    after = half_edges + 1
+    return after - 3 * (after // 3 - half_edges // 3)  # numpy divides much faster than it takes a remainder
 
 
 def weld(

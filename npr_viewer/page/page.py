@@ -83,6 +83,8 @@ class Page:
 
 def plain(text: str) -> str:
     """One line that any file can hold: white space becomes a space, and what is no character becomes �."""
+    if text.isprintable():  # compiling the patterns is a hundredth of a small drawing's time
+        return text
     return re.sub(
         "[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", re.sub("[\t-\r\x85\u2028\u2029]", " ", text)
     )

@@ -9,7 +9,7 @@ from npr_viewer.geometry.arrays import dot, unit
 
 def measured(points, normals, faces, steps):
     rings = curvature.one_rings(faces, len(points))
-    heat = curvature.diffusion(points, rings, np.ones(len(points)))
+    heat = curvature.diffusion(curvature.squared_spokes(points, rings), rings, np.ones(len(points)))
     points, normals = np.hsplit(curvature.diffused(np.hstack([points, normals]), heat, steps), 2)
     normals = unit(normals)
     shapes = curvature.shape_operators(normals, curvature.gradient(points, normals, rings))

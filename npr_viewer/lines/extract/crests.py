@@ -34,13 +34,14 @@ from npr_viewer.records import record
 from npr_viewer.scene.batch import LARGE, Batch
 
 # Lengths are in grains, and curvatures in radians to a grain.
-LONGEST_EDGE, MOST_TURN = 0.55, 0.15  # a longer edge is halved if the normal turns by more than this along it
-STEP, STEPS = 0.3, 5  # of smoothing
+LONGEST_EDGE, MOST_TURN = 0.6, 0.15  # a longer edge is halved if the normal turns by more than this along it
+STEP, STEPS = 0.37, 3  # of smoothing
 FAINT = 0.045  # the curvature that has a strength of 1
 CLUTTER = 1.2  # a crest has only the curvature that it has beyond this many times the `clutter`
 WIDEST = 1.2  # a bend whose curvature falls off over a greater distance is soft, and counts for less
 VALLEY_GAIN = 1.25  # an illustrator draws the groove between two forms sooner than the top of one
 RIVALRY, RIVAL_REACH = 0.6, 3.0  # a crest is weakened by this power of its ratio to the strongest this near
+WEAKEST = 0.5  # a crest is followed only through faces that have a corner of this strength
 SPACING, PASSES = 0.5, 6  # between the points of a crest, and how often they are averaged
 TAIL = 0.5  # a crest's ends are cut back to where it has this share of the strength nearby
 TAIL_PASSES = 60  # of averaging, which gives that strength
@@ -158,8 +159,8 @@ def _weights(batch: Batch, angle: float, samples: Samples, field: _Field) -> tup
 def _traced(batch: Batch, angle: float, samples: Samples, field: _Field) -> Curves:
     """The lines of extreme curvature. A line's class is twice its mesh's number, plus 1 if it is convex."""
     (bends, rates, axes, _), (noise, gains) = field, _weights(batch, angle, samples, field)
-    rows = np.flatnonzero((np.abs(bends) > FAINT / 2).take(samples.faces.T).any(axis=0))
-    lines, peaks = extrema.extrema(samples.points, samples.faces[rows], rates, axes)
+    rows = extrema.faces_with(samples.faces, (np.abs(bends) - noise) * gains > WEAKEST)
+    lines, peaks = extrema.extrema(samples.points, samples.faces.take(rows, axis=0), rates, axes)
     sharpness = np.abs(peaks)[:, None] * lines.blend(samples.grains) * WIDEST**2
     strengths = np.minimum(lines.blend(bends) * -np.sign(peaks)[:, None], sharpness)
     kept = np.maximum(*strengths.T) > FAINT / 2

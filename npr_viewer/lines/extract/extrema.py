@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npr_viewer.geometry.arrays import CHUNK, Array, chunks, dot, first_equal, pair_keys, unit
+from npr_viewer.geometry.arrays import CHUNK, Array, chunks, dot, first_equal, gather_axes, pair_keys, unit
 from npr_viewer.geometry.isolines import Isolines, isolines
 from npr_viewer.lines.chains import walk_chains
 from npr_viewer.lines.extract.proxy import slopes
@@ -21,6 +21,12 @@ class Chained(NamedTuple):
     ends: Array  # (n, 2): where each end was before, counting two to a segment
 
 
+def faces_with(faces: Array, marked: Array) -> Array:
+    """The rows of the faces that have a corner among the `marked` vertices."""
+    a, b, c = marked.take(faces, mode="wrap").T
+    return np.flatnonzero(a | b | c)
+
+
 def extrema(points: Array, faces: Array, rates: Array, axes: Array) -> tuple[Isolines, Array]:
     """Where `rates`, a curvature's derivatives along `axes`, are zero; and the second derivative there.
 
@@ -35,14 +41,16 @@ def extrema(points: Array, faces: Array, rates: Array, axes: Array) -> tuple[Iso
 
 
 def _extrema(points: Array, faces: Array, rates: Array, axes: Array) -> tuple[Isolines, Array]:
-    a, b, c = axes.take(faces.T, axis=0)
-    signs = np.where([np.ones(len(faces), bool), dot(a, b) >= 0, dot(a, c) >= 0], 1, -1).astype(np.float32)
-    values = rates.take(faces.T) * signs * (dot(b, c) * signs[1] * signs[2] > 0)
+    at = gather_axes(axes, faces.T)  # axis, corner, face
+    a, b, c = at.T.swapaxes(0, 1)
+    signs = np.ones((3, len(faces)), np.float32)
+    np.copysign(signs[1:], [dot(a, b), dot(a, c)], out=signs[1:])
+    values = rates.take(faces.T, mode="wrap") * signs * (dot(b, c) * signs[1] * signs[2] > 0)
     own = isolines(np.arange(faces.size).reshape(-1, 3), values.T.ravel())
-    lines = Isolines(own.faces, faces.ravel()[own.above], faces.ravel()[own.below], own.shares)
-    rows = lines.faces
-    slope = (values[:, rows, None] * slopes(points, faces[rows].T)[1]).sum(axis=0)
-    axis = a[rows] + b[rows] * signs[1, rows, None] + c[rows] * signs[2, rows, None]
+    lines = Isolines(own.faces, faces.take(own.above), faces.take(own.below), own.shares)
+    values, signs, at = (x.take(lines.faces, axis=-1) for x in (values, signs, at))
+    slope = np.einsum("cf,cfa->af", values, slopes(points, faces.take(lines.faces, axis=0).T)[1]).T
+    axis = np.einsum("cf,acf->af", signs, at).T
     square = np.interp(np.abs(dot(unit(slope), unit(axis))), (ASKEW, SQUARE), (0, 1))
     return lines, dot(slope, axis) / 3 * square
 

@@ -35,18 +35,18 @@ from npr_viewer.records import record
 from npr_viewer.scene.batch import Batch
 
 GRAIN = 1 / 150  # of the square root of a mesh's area
-FINE = 0.65  # in grains: the cells of the finer copy, which crests are found on
+FINE = 0.7  # in grains: the cells of the finer copy, which crests are found on
 BUMPS = 3  # on a noisy scan, the grain is at least this many of its bumps
 EDGE_SQUARED = 2.3  # an equilateral triangle's side squared, over its area
 WORTH_MERGING = 1.3  # edges to a cell; with fewer, clustering would distort a mesh and save little
 UNMERGED = 1e-6  # the cell for such a mesh, which joins no two points
 OPPOSED = -0.3  # a cosine: vertices whose normals are further apart are on two sides of a thin wall
-STEP, STEPS = 0.7, 3  # the proxy is smoothed in so many steps of this many grains
+STEP, STEPS = 0.85, 2  # the proxy is smoothed in so many steps of this many grains
 PINCHED = 0.4  # of a step: clustering leaves some vertices this near their neighbours, and their slopes wild
-CLUTTER_STEPS = 16  # of a grain each, over which clutter is averaged
+CLUTTER_STEPS = 8  # of a grain each, over which clutter is averaged
 CALM = 0.01  # less clutter than this is all alike
 DETAIL = 2.5  # clutter beyond this many times its lower quartile is detail, such as an eye, and not noise
-COARSE = 3.5  # times the longest that is wanted: such edges are all halved, so a coarse mesh stays regular
+COARSE = 3.2  # times the longest that is wanted: such edges are all halved, so a coarse mesh stays regular
 QUARTERS = [0, 3, 5, 1, 4, 3, 2, 5, 4, 3, 4, 5]  # of a triangle's corners, and then the middles of its sides
 
 
@@ -80,13 +80,16 @@ class Smoothed:
     @cached_property
     def heat(self) -> curvature.Stencil:
         """A step of diffusion that spreads a value by one grain."""
-        return curvature.diffusion(self.samples.points, self.rings, self.samples.grains)
+        return curvature.diffusion(self._squares, self.rings, self.samples.grains)
 
-    @cached_property
+    @property
     def distances(self) -> Array:
         """(RING, V): to each neighbour, in grains. A long edge counts as one."""
-        lengths = np.sqrt(curvature.squared_spokes(self.samples.points, self.rings))
-        return np.minimum(lengths / self.samples.grains, 1)
+        return np.minimum(np.sqrt(self._squares) / self.samples.grains, 1)
+
+    @cached_property
+    def _squares(self) -> Array:
+        return curvature.squared_spokes(self.samples.points, self.rings)
 
 
 @cached
@@ -103,7 +106,8 @@ def fine_samples(batch: Batch, angle: float) -> tuple[Samples, Array]:
     of_point = np.full(len(surface.points), -1, np.int32)
     of_point[source] = of_vertex
     faces, rows = collapsed(of_point, surface.faces)
-    return _with_faces(vertices, faces[free[rows]], rows[free[rows]], len(source)), of_point
+    faces, rows = (column.compress(free.take(rows), axis=0) for column in (faces, rows))
+    return _with_faces(vertices, faces, rows, len(source)), of_point
 
 
 @cached
@@ -202,7 +206,7 @@ def refined(samples: Samples, longest: float, most_turn: float) -> Samples:
 def smoothed(samples: Samples, step: float, steps: int) -> Smoothed:
     """Points and normals are smoothed alike. That evens out the triangles, and leaves a sphere a sphere."""
     rings, grains = curvature.one_rings(samples.faces, len(samples.points)), samples.grains[:, None]
-    heat = curvature.diffusion(samples.points, rings, step * samples.grains)
+    heat = curvature.diffusion(curvature.squared_spokes(samples.points, rings), rings, step * samples.grains)
     points, normals = np.hsplit(curvature.diffused(np.hstack(samples[:2]), heat, steps), 2)
     normals = unit(normals)
     lifts = (samples.lifts + np.abs(dot(samples.points - points, normals))).take(rings.T).max(axis=0)
@@ -210,7 +214,7 @@ def smoothed(samples: Samples, step: float, steps: int) -> Smoothed:
     shapes = curvature.shape_operators(normals, slope) * grains
     changes = curvature.shape_changes(shapes, slope) * grains
     del slope
-    changes = curvature.diffused(changes, heat, 2)
+    changes = curvature.diffused(changes, heat, 1)
     points, normals = np.ascontiguousarray(points), np.ascontiguousarray(normals)
     return Smoothed(samples._replace(points=points, normals=normals, lifts=lifts), rings, shapes, changes)
 
@@ -260,7 +264,9 @@ def strongest_near(surface: Smoothed, vertices: Array, values: Array, reach: flo
     greatest, falls = np.zeros(len(surface.rings), np.float32), np.exp(-surface.distances / reach)
     np.maximum.at(greatest, vertices[vertices >= 0], values[vertices >= 0].astype(np.float32))
     for _ in range(int(2 * reach) + 1):
-        greatest = np.maximum(greatest, (greatest.take(surface.rings.T) * falls).max(axis=0, initial=0))
+        around = greatest.take(surface.rings.T, mode="wrap")  # which includes the vertex itself
+        around *= falls
+        greatest = around.max(axis=0, initial=0)
     return greatest
 
 

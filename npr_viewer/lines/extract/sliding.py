@@ -14,7 +14,7 @@ from npr_viewer.geometry.cache import cached
 from npr_viewer.geometry.curvature import applied, change_along, diffused
 from npr_viewer.geometry.isolines import Isolines, isolines
 from npr_viewer.lines.extract.crests import crests
-from npr_viewer.lines.extract.extrema import extrema
+from npr_viewer.lines.extract.extrema import extrema, faces_with
 from npr_viewer.lines.extract.proxy import clutter, on_edges, proxy_surface, strongest_near, unrest
 from npr_viewer.lines.pressure import MEAN_STRENGTH, clear_of_silhouette
 from npr_viewer.scene.batch import Batch
@@ -70,10 +70,6 @@ def _radial(field: Field, views: Array) -> tuple[Array, Array, Array]:
     return n_dot_v, sine, (views - n_dot_v[:, None] * field.normals) / sine[:, None]
 
 
-def _faces_with(faces: Array, strengths: Array) -> Array:
-    return np.flatnonzero((strengths > 1).take(faces.T).any(axis=0))
-
-
 def suggestive_contours(field: Field, faces: Array, views: Array) -> Found:
     """Where the radial curvature is zero, and rises toward the eye. The strength is that rise, weighted by
     how near the surface is to being a silhouette."""
@@ -82,7 +78,7 @@ def suggestive_contours(field: Field, faces: Array, views: Array) -> Found:
     rise = dot(change_along(field.changes, toward), toward) - 2 * dot(turn, turn) * n_dot_v / sine
     nearness = np.clip((HEAD_ON - slant) / (slant + NEAR_SOFTENING), 0, MOST_NEARNESS)
     strengths = np.sign(n_dot_v) * rise * np.sqrt(nearness) * field.gains / FAINT_RISE
-    rows = _faces_with(faces, strengths)
+    rows = faces_with(faces, strengths > 1)
     lines = isolines(faces[rows], dot(turn, toward))
     return Found(lines.among(rows), lines.blend(strengths), np.full(len(lines.faces), np.inf))
 
@@ -106,7 +102,7 @@ def apparent_ridges(field: Field, faces: Array, views: Array) -> Found:
     away = applied(field.shapes, views)
     turning = clear_of_silhouette(np.maximum(np.abs(n_dot_v) - RIDGE_REACH * np.sqrt(dot(away, away)), 0))
     strengths = convex * (bends - lesser / 2) * turning * field.gains / FAINT_RIDGE
-    rows = _faces_with(faces, strengths)
+    rows = faces_with(faces, strengths > 1)
     lines, peaks = extrema(field.points / field.grains[:, None], faces[rows], convex * rates, axes)
     limits = -peaks * WIDEST_RIDGE**2 * field.gains[faces[rows[lines.faces]]].mean(axis=1) / FAINT_RIDGE
     return Found(lines.among(rows), lines.blend(strengths), limits)

@@ -90,7 +90,7 @@ class TextBlock:
         if b"\\" in data:  # comments go first, as a folder's name may end one with a backslash
             data = _COMMENT.sub(lambda match: b" " * len(match[0]), data)
             data = _CONTINUED.sub(lambda match: b" " * len(match[0]), data)
-        if b"#" in data and b".#" in data:
+        if b".#" in data[: data.rfind(b"#") + 1]:
             data = numerals.WINDOWS_NAN.sub(lambda match: b"nan".ljust(len(match[0])), data)
         self._data = data
         text = self._text = numerals.padded(data)
