@@ -12,6 +12,7 @@ from npr_viewer.settings.styles import resolve
 
 # A picture takes at least this much memory for each pixel, up to the size from which it is drawn in tiles.
 PIXEL_BYTES, MOST_PIXELS = 24, 1 << 22
+WORKING, MOST_WORKING = 12, 40 << 20  # work on a mesh takes this many times its file's bytes, or this many
 
 
 def run(arguments: Namespace) -> int:
@@ -34,7 +35,7 @@ def _one(arguments: Namespace) -> int:
     model = arguments.models[0]
     pixels = math.prod(settings.image.size) if needs_driver(output) else 0
     size = os.path.getsize(model) if os.path.isfile(model) else 0  # noqa: PTH113, PTH202  (never raises)
-    keep_one_heap(size + PIXEL_BYTES * min(pixels, MOST_PIXELS))
+    keep_one_heap(size + min(WORKING * size, MOST_WORKING) + PIXEL_BYTES * min(pixels, MOST_PIXELS))
     if needs_driver(output):
         from npr_viewer.gl.core import context
 

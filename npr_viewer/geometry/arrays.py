@@ -128,10 +128,9 @@ def first_equal_pair(a: Array, b: Array, limit: int) -> Array:
         a[rows] = a[rows] * room + (mixed * room >> 16).view(np.int32)
 
     in_chunks(hash_pairs, len(a))
-    first = np.empty_like(a)
-    lost = _claim(a, b, limit * room, first)
-    first[lost] = lost.take(first_equal(pair_keys(a.take(lost), b.take(lost))))
-    return first
+    lost = _claim(a, b, limit * room, a)  # pairs with one winner had one slot, and so the same `a`
+    a[lost] = lost.take(first_equal(pair_keys(a.take(lost), b.take(lost))))
+    return a
 
 
 def _claim(slots: Array, keys: Array, size: int, winners: Array) -> Array:

@@ -14,6 +14,7 @@ from npr_viewer.geometry.arrays import (
     gather,
     in_chunks,
     is_among,
+    pair_keys,
     quantile,
     renumber,
     row_keys,
@@ -120,17 +121,18 @@ def _arctan2(y: Array, x: Array) -> Array:
 def _split_at_creases(surface: HalfEdgeMesh, sharp: Array) -> tuple[Array, Array]:
     """Most points are one wedge, and keep their number. Those on a crease or a border get new ones."""
     count, point_of = len(surface.points), surface.faces.ravel()
-    parting = np.concatenate([surface.edges[0].compress(sharp), surface.borders, surface.non_manifold])
-    at_parted = gather(is_among(count, np.stack(surface.ends(parting))), point_of)
-    corners = np.flatnonzero(at_parted)
+    parting = np.concatenate([*surface.edges.compress(sharp, axis=1), surface.borders, surface.non_manifold])
+    corners = np.flatnonzero(gather(is_among(count, np.stack(surface.ends(parting))), point_of))
     if len(corners) == 0:
         return surface.faces, np.arange(count, dtype=np.int32)
 
-    links = []
-    for own, other in (surface.edges, surface.edges[::-1]):
-        joined = np.flatnonzero(gather(at_parted, own) & ~sharp)
-        links.append(np.searchsorted(corners, [own[joined], following(other[joined])]))
-    leaders, wedge = renumber(components(len(corners), *np.hstack(links).astype(np.int32)))
+    # Two corners are in one wedge if an edge that parts nothing leaves the one and arrives at the other.
+    ahead = following(corners)
+    behind = following(ahead)
+    sides = np.flatnonzero(~is_among(len(point_of), parting).take(np.append(corners, behind)))
+    own, far = sides % len(corners), point_of.take(np.append(ahead, behind).take(sides))
+    others = own.take(first_equal(pair_keys(point_of.take(corners.take(own)), far)))
+    leaders, wedge = renumber(components(len(corners), own, others))
     faces = surface.faces.copy()
     faces.ravel()[corners] = count + wedge
     return faces, np.concatenate([np.arange(count, dtype=np.int32), point_of[corners[leaders]]])

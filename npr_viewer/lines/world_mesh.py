@@ -41,7 +41,8 @@ class WorldMesh:
         """With the faces that a mask picks."""
         if keep.all():
             return self
-        by_face = (rows.compress(keep, axis=0) for rows in self.by_face)
+        kept = np.flatnonzero(keep)
+        by_face = (rows.take(kept, axis=0) if rows.ndim > 1 else rows[kept] for rows in self.by_face)
         return type(self)(self.points, self.normals, *by_face, source=self.source)
 
 

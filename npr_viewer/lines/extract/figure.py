@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from npr_viewer.geometry.arrays import Array, dot, gather
+from npr_viewer.geometry.arrays import Array, dot
 from npr_viewer.geometry.cache import cached
 from npr_viewer.lines.classes import LineClass, Segments
 from npr_viewer.lines.extract.contours import ContourEdges
@@ -13,13 +13,14 @@ from npr_viewer.lines.extract.edges import Edges, place_edges
 from npr_viewer.lines.extract.intersections import intersections
 from npr_viewer.lines.extract.masks import carved
 from npr_viewer.lines.extract.proxy import ProxyMesh, proxy
-from npr_viewer.lines.extract.regions import folds, freeform, outward, see_through
+from npr_viewer.lines.extract.regions import folds, freeform, opaque_outward, see_through
 from npr_viewer.lines.pressure import CLEARANCE, GRAZING
 from npr_viewer.lines.projection import pushed_back, toward_eye
 from npr_viewer.lines.world_mesh import WorldMesh, batch_mesh, handedness, parts_of, place
 from npr_viewer.records import record
 from npr_viewer.scene.batch import LARGE, Batch, make_batches
 from npr_viewer.scene.instances import Instances
+from npr_viewer.scene.savings.culling import keep_behind_holes
 from npr_viewer.scene.staging import Staging
 from npr_viewer.scene.viewing.camera import Camera
 
@@ -54,16 +55,18 @@ class Figure:
         return hides
 
     def in_front(self, contours: list[ContourEdges], camera: Camera) -> Array:
-        """`opaque`, with the back faces of closed solids culled: whatever they hide, the fronts hide too."""
+        """`opaque`, with the far sides of solids culled: whatever they hide, the near sides hide too."""
         if camera.is_free or not (self._large and contours):  # a free eye may be within a solid
             return self.opaque
-        hands, batches = handedness(self.instances), self.instances.batches
-        fronts = [
-            (own.sides.T * outward(batch)).ravel() for batch, own in zip(batches, contours, strict=True)
-        ]
-        if not any(front.any() for front in fronts):
-            return self.opaque
-        return self.opaque & (self.of_world_mesh(fronts) * gather(hands, self.world_mesh.owners) >= 0)
+        hands, columns = handedness(self.instances), []
+        for batch, own in zip(self.instances.batches, contours, strict=True):
+            mirrored = hands[batch.parts]
+            if len(mirrored) > 1:
+                mirrored = mirrored.take(batch.face_owners, axis=0)
+            away = own.sides * mirrored * opaque_outward(batch)[:, None] < 0
+            keep_behind_holes(batch, self.instances, camera.eye, camera, away)
+            columns.append(away.T.ravel())
+        return self.opaque & ~self.of_world_mesh(columns)
 
     @cached_property
     def edges(self) -> Edges:

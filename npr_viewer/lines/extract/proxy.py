@@ -96,10 +96,10 @@ class Smoothed:
 def fine_samples(batch: Batch, angle: float) -> tuple[Samples, Array]:
     """The freeform faces, clustered in cells of `FINE` grains; and each surface point's sample, or −1."""
     surface, free = batch.surface, freeform(batch, angle)
-    source = np.flatnonzero(
-        is_among(len(surface.points), surface.faces if free.all() else surface.faces.compress(free, axis=0))
-    )
-    points, normals = gather(surface.points, source), gather(_point_normals(batch, angle), source)
+    source, points, normals = np.arange(len(surface.points)), surface.points, _point_normals(batch, angle)
+    if not free.all() or surface.source is not None:  # welding leaves the points of the faces that it drops
+        source = np.flatnonzero(is_among(len(points), surface.faces.compress(free, axis=0)))
+        points, normals = gather(points, source), gather(normals, source)
     grains, no_faces = _sizes(batch, angle)[0].take(_meshes(batch, source)), surface.faces[:0]
     vertices = Samples(points, normals, 0 * grains, grains, source, no_faces, no_faces[:, 0])
     vertices, of_vertex = _clustered(batch, angle, vertices, FINE)

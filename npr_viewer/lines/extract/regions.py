@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npr_viewer.geometry.arrays import Array, components, dot, first_equal, gather, pair_keys
+from npr_viewer.geometry.arrays import Array, components, dot, first_equal, gather, is_among, pair_keys
 from npr_viewer.geometry.cache import cached
 from npr_viewer.geometry.creases import COPLANAR, PANEL
 from npr_viewer.scene.batch import Batch
@@ -61,7 +61,11 @@ def regions(batch: Batch, angle: float) -> Regions:
     if (panels := widths > PANEL).any():
         parting = parting | np.not_equal(*gather(panels, surface.edge_faces))
     leaders, region = surface.regions(parting)
-    counts, areas = np.bincount(region), np.bincount(region, surface.areas)
+    runs = np.flatnonzero(np.diff(region, prepend=np.int32(-1)) != 0)  # a scan has few, so this is quick
+    counts, areas = (
+        np.bincount(region[runs], values)
+        for values in (np.diff(runs, append=len(region)), np.add.reduceat(surface.areas, runs))
+    )
     meshes = batch.face_owners[leaders]
 
     def by_mesh(values: Array) -> Array:
@@ -137,16 +141,19 @@ def folds(batch: Batch, angle: float) -> tuple[Array, Array]:
     return edges[alone], (np.bincount(sides[:, alone].ravel(), minlength=count) > 0)[region]
 
 
+def opaque_outward(batch: Batch) -> Array:
+    """`Solids.outward`, but 0 on a piece that has a face to see through."""
+    solids, clear = batch.solids, see_through(batch)
+    if not clear.any():
+        return solids.outward
+    return solids.outward * ~gather(is_among(solids.count, solids.pieces[clear]), solids.pieces)
+
+
 @cached
 def outward(batch: Batch) -> Array:
-    """int8 for each face: 1 on a closed, opaque piece that is wound outward, −1 if inward, and else 0."""
-    surface = batch.surface
-    closed = np.ones(len(surface.faces), bool)
-    closed[surface.pieces[np.append(surface.borders, surface.non_manifold) // 3]] = False
-    closed[surface.pieces[see_through(batch)]] = False
-    if not (closed := gather(closed, surface.pieces)).any():
-        return np.zeros(len(closed), np.int8)
-    return batch.solids.outward * closed
+    """`opaque_outward`, but 0 on a piece that is not closed."""
+    closed = ~is_among(batch.solids.count, batch.solids.rims[1])
+    return opaque_outward(batch) * (gather(closed, batch.solids.pieces) if closed.any() else False)
 
 
 def outward_sides(batch: Batch, faces: Array) -> Array:

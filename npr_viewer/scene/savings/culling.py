@@ -50,10 +50,7 @@ def needed_faces(batch: Batch, instances: Instances, NoV: Array, eye: Array, cam
     if (mirrored < 1).any():
         NoV = NoV * mirrored.take(batch.face_owners, axis=0)
     away = NoV * outward[:, None] <= -EDGE_ON
-    if solids.rims.size and away.any():
-        _keep_behind_holes(
-            batch, point_cells(batch, _projection(eye, camera) @ instances.matrices[batch.parts]), away
-        )
+    keep_behind_holes(batch, instances, eye, camera, away)
     return in_any(~away)
 
 
@@ -104,9 +101,12 @@ def _projection(eye: Array, camera: Camera) -> Array:
     return np.vstack([(across + depth) * (GRID / 2), depth])
 
 
-def _keep_behind_holes(batch: Batch, cells: Array, away: Array) -> None:
+def keep_behind_holes(batch: Batch, instances: Instances, eye: Array, camera: Camera, away: Array) -> None:
     """Clear `away` for the faces near their pieces' holes, in the instances in which they may overlap one."""
+    if not (batch.solids.rims.size and away.any()):
+        return
     solids, holes = batch.solids, _holes(batch)
+    cells = point_cells(batch, _projection(eye, camera) @ instances.matrices[batch.parts])
     rims = cells.take(holes.points, axis=0)
     around = group_boxes(rims, holes.pieces, solids.count)
     cover = group_boxes(rims, holes.holes, holes.hole_count).cover()
