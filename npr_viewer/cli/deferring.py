@@ -2,6 +2,7 @@
 
 SciPy imports all of numpy's submodules, and PyGLM its type aliases. Each costs a tenth of a short command.
 numpy also writes docstrings, which no command shows, and pyrr builds all its classes for one matrix.
+The standard library imports `ipaddress` and `platform` for URLs and ids that a drawing does not make.
 """
 
 import sys
@@ -9,7 +10,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 
 UNUSED = {"numpy.f2py", "numpy.testing", "pyglm.glm_typing"}
-UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"}
+UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars", "ipaddress", "platform"}
 BARE = {"pyrr"}  # packages of which only modules are imported, so that their own code need not run
 
 

@@ -8,37 +8,50 @@ import ctypes
 import os
 import sys
 import threading
+from functools import cache
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -3, -4, -8  # see mallopt(3)
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # see mallopt(3)
+MADV_HUGEPAGE = 14
 LARGEST_BLOCK = 32 << 20  # bytes: a larger one is mapped by itself, and leaves no hole when it is freed
-MOST_MAPS = 65_536  # glibc's default
 HEAP = 512 << 20  # bytes that are kept for reuse
-MOST_AHEAD = 128 << 20  # bytes: faulting in more would take longer than the work that it runs beside
+MOST_AHEAD, PIECE = 192 << 20, 4 << 20  # bytes that are faulted in: in all, and at a time
 
 
-def keep_one_heap(needed: int) -> None:
-    """Have all threads share one heap. With another C library this does nothing.
-
-    The bytes that are sure to be `needed` are faulted in on another core, which idles while Python imports.
-    """
+@cache
+def _glibc() -> ctypes.CDLL | None:
     if sys.platform != "linux" or not hasattr(libc := ctypes.CDLL(None), "gnu_get_libc_version"):
-        return
-    # Pillow would build a large image of small blocks, which the heap would then keep.
-    os.environ.setdefault("PILLOW_BLOCK_SIZE", "1024m")
-    # Huge pages save a tenth of the time at best. A virtual machine hands its free ones back to its host,
-    # and fetching those again can add a half.
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    libc.mallopt(M_ARENA_MAX, 1)
-    libc.mallopt(M_TRIM_THRESHOLD, HEAP)
-    libc.mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK)
+        return None
     libc.malloc.restype = ctypes.c_void_p
-    libc.mallopt(M_MMAP_MAX, 0)
-    spare = ctypes.c_void_p(libc.malloc(size := min(needed, MOST_AHEAD)))
-    libc.mallopt(M_MMAP_MAX, MOST_MAPS)
+    return libc
+
+
+def keep_one_heap() -> None:
+    """Have all threads share one heap. With another C library this does nothing."""
+    if libc := _glibc():
+        # Pillow would build a large image of small blocks, which the heap would then keep.
+        os.environ.setdefault("PILLOW_BLOCK_SIZE", "1024m")
+        os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # see `fault_in`
+        libc.mallopt(M_ARENA_MAX, 1)
+        libc.mallopt(M_TRIM_THRESHOLD, HEAP)
+        libc.mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK)
+
+
+def fault_in(needed: int) -> None:
+    """Have another core add the bytes that will be `needed` to the heap, as huge pages.
+
+    Only this asks for huge pages, and nothing waits for it. A virtual machine hands its free ones back to
+    its host, and then takes ten times as long over them as over small pages.
+    """
+    if not (libc := _glibc()):
+        return
+    pieces = [at for _ in range(min(needed, MOST_AHEAD) // PIECE) if (at := libc.malloc(PIECE))]
+    for at in pieces:
+        libc.madvise(ctypes.c_void_p(at - at % libc.getpagesize()), PIECE + libc.getpagesize(), MADV_HUGEPAGE)
 
     def touch() -> None:
-        ctypes.memset(spare, 0, size)
-        libc.free(spare)
+        for at in pieces:
+            ctypes.memset(at, 0, PIECE)
+            libc.free(ctypes.c_void_p(at))
 
-    if spare:
+    if pieces:
         threading.Thread(target=touch, name="npr-viewer heap", daemon=True).start()

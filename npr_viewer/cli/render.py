@@ -5,14 +5,15 @@ import os
 from argparse import Namespace
 
 from npr_viewer.batch.outputs import FRAME_FIELD, kind_of, needs_driver, size_given, with_defaults_of, write
-from npr_viewer.cli.heap import keep_one_heap
+from npr_viewer.cli.heap import fault_in, keep_one_heap
 from npr_viewer.errors import SettingsError, report
 from npr_viewer.settings.effects import warn, warn_of_no_effect
 from npr_viewer.settings.styles import resolve
 
 # A picture takes at least this much memory for each pixel, up to the size from which it is drawn in tiles.
 PIXEL_BYTES, MOST_PIXELS = 24, 1 << 22
-WORKING, MOST_WORKING = 12, 40 << 20  # work on a mesh takes this many times its file's bytes, or this many
+# Finding lines takes about this much for each triangle, and more on a mesh that is not yet too fine for them.
+TRIANGLE_BYTES, FINE_BYTES, MOST_FINE = 120, 400, 30 << 20
 
 
 def run(arguments: Namespace) -> int:
@@ -35,7 +36,8 @@ def _one(arguments: Namespace) -> int:
     model = arguments.models[0]
     pixels = math.prod(settings.image.size) if needs_driver(output) else 0
     size = os.path.getsize(model) if os.path.isfile(model) else 0  # noqa: PTH113, PTH202  (never raises)
-    keep_one_heap(size + min(WORKING * size, MOST_WORKING) + PIXEL_BYTES * min(pixels, MOST_PIXELS))
+    keep_one_heap()
+    fault_in(size + PIXEL_BYTES * min(pixels, MOST_PIXELS))
     if needs_driver(output):
         from npr_viewer.gl.core import context
 
@@ -43,7 +45,10 @@ def _one(arguments: Namespace) -> int:
 
     from npr_viewer.pipeline.library import prepare
 
-    write(prepare(model, settings), settings, output)
+    scene = prepare(model, settings)
+    triangles = sum(len(mesh.faces) for batch in scene.batches for mesh in batch.meshes)
+    fault_in(min(FINE_BYTES * triangles, MOST_FINE) + TRIANGLE_BYTES * triangles)
+    write(scene, settings, output)
     return 0
 
 

@@ -5,11 +5,10 @@ for each vertex, but are stored column by column, as numpy is quick only along l
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
-from npr_viewer.geometry.arrays import Array, chunks, dot, together
+from npr_viewer.geometry.arrays import Array, chunks, dot
 from npr_viewer.records import record
 
 RING = 9  # a vertex and the most neighbours that it keeps; few have more, and those can spare some
@@ -72,12 +71,9 @@ class Stencil:
         """From (V, n) values, (V, outputs, n)."""
         result = np.empty((len(self.weights), *values.T.shape), np.float32)
         columns = values.T.astype(np.float32, "C", copy=False)
-
-        def apply(number: int) -> None:
-            around = columns[number].take(self.rings.T, mode="wrap")  # the quickest mode
+        for number, column in enumerate(columns):
+            around = column.take(self.rings.T, mode="wrap")  # the quickest mode
             np.einsum("orv,rv->ov", self.weights, around, out=result[:, number])
-
-        together([partial(apply, number) for number in range(len(columns))], self.rings.size)
         return result.transpose(2, 0, 1)
 
 
