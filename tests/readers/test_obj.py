@@ -175,6 +175,25 @@ def test_texture_paths_as_authors_write_them(path, written):
     assert_mapped(load(path, mapped_obj("D:\\work\\block.mtl")))
 
 
+def test_a_library_that_was_renamed_with_its_model(path):
+    load_with_warning(path, mapped_obj("untitled.mtl"), "untitled.mtl was not found")
+    save(path.parent / "tiles.png", png())
+    save(path.parent / "block.mtl", "newmtl tiles\nmap_Kd tiles.png")
+    assert_mapped(load(path, mapped_obj("untitled.mtl")))
+
+
+def test_the_library_that_is_named_comes_before_the_models_namesake(path):
+    save(path.parent / "block.mtl", "newmtl tiles\nKd 1 0 0")
+    save(path.parent / "paints.mtl", "newmtl tiles\nKd 0 0 1")
+    assert load(path, mapped_obj("paints.mtl")).parts[0].mesh.materials[0].color == (0, 0, 1)
+
+
+def test_a_namesake_with_other_materials_gets_a_warning(path):
+    save(path.parent / "block.mtl", "newmtl wood\nKd 1 0 0")
+    scene = load_with_warning(path, mapped_obj("untitled.mtl"), "tiles is not in its library")
+    assert scene.parts[0].mesh.materials[0].color is None
+
+
 def test_images_and_libraries_may_lie_outside_the_folder(path):
     save(path.parent.parent / "common" / "block.mtl", "newmtl tiles\nmap_Kd tiles.tga")
     save(path.parent.parent / "common" / "tiles.tga", png(kind="TGA"))

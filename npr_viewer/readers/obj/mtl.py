@@ -8,6 +8,7 @@ import numpy as np
 
 from npr_viewer.geometry.mesh import Wrap
 from npr_viewer.geometry.srgb import linear_to_srgb
+from npr_viewer.readers import model_stem
 from npr_viewer.readers.common.files import File
 from npr_viewer.readers.common.images import BLACK, LEVEL, ImageCache, TextureMap
 from npr_viewer.readers.common.materials import (
@@ -62,7 +63,7 @@ class MaterialLibrary:
         self._source = source
         self._images = ImageCache(source)
         self._named: set[str] = set()
-        self._missing = False
+        self._missing: list[str] = []
         self._entries: dict[str, _Entry] = {}
         self._folded: dict[str, _Entry] = {}  # the same, by their names in any letter case
         self._appearances: dict[str, Appearance] = {}
@@ -77,8 +78,13 @@ class MaterialLibrary:
                 if path:
                     self._parse(path)
                 else:
-                    self._missing = True
-                    self._source.note(f"the material library {name} was not found")
+                    self._missing.append(name)
+
+    def _add_namesake(self) -> None:
+        """Renaming chair.obj and chair.mtl leaves the old name in the model's `mtllib`."""
+        if path := self._source.find(f"{model_stem(self._source.path.name)}.mtl"):
+            self._parse(path)
+            self._missing.clear()
 
     def _parse(self, path: File) -> None:
         with open_text(path) as file:
@@ -95,6 +101,10 @@ class MaterialLibrary:
 
     def appearances(self, names: list[str]) -> list[Appearance]:
         """`names` are all those that the model uses, with "" for faces that have no `usemtl`."""
+        if self._missing and not self._entries:
+            self._add_namesake()
+        for name in self._missing:
+            self._source.note(f"the material library {name} was not found")
         if not any(names) and len(self._entries) == 1:  # scanners leave out a `usemtl` that has no choice
             names = [*self._entries] * len(names)
         entries = filter(None, map(self._entry, dict.fromkeys(names)))
