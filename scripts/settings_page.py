@@ -13,7 +13,7 @@ OPENING = """# Settings
 
 <!-- `make docs` writes this page from npr_viewer/settings/. Edit the settings there. -->
 
-Change any setting with `--set`, or keep your settings in a file and use that as a style.
+Change any setting with `--set`, or [keep your settings in a file](styles.md#saved-settings).
 A setting has one key everywhere: after `--set`, in Python's `set=`, and in a TOML file.
 Those with a flag are also keywords in Python (`--line-width` is `line_width=`).
 
@@ -25,18 +25,6 @@ npr-viewer render teapot --set toon.bands=3 --set outline.color=navy -o teapot.p
 import npr_viewer as npr
 
 npr.render("teapot", line_width=4, set={"toon.bands": 3}).save("teapot.png")
-```
-
-A style is a TOML file of settings, used with `--style mine.toml`. `style` names a preset to start
-from. A path in the file is relative to the file. Flags override it.
-
-```toml
-version = 1
-style = "gooch"
-
-[outline]
-color = "navy"
-width = 4
 ```
 
 A COLOR is a CSS name, `#rrggbb`, `#rrggbbaa`, or R,G,B with each from 0 to 1. The defaults below
