@@ -54,7 +54,9 @@ def gallery() -> str:
     head = [
         "# Gallery",
         "",
-        "`make gallery` writes this page.",
+        "<!-- `make gallery` writes this page. -->",
+        "",
+        "Each style has the command that draws it. [Styles](styles.md) says how to change one.",
         "",
         "|" + " |" * COLUMNS,
         "|" + "---|" * COLUMNS,
