@@ -114,6 +114,18 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def anchors(page):
+    text = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings(page):
+    links = re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text("utf-8"))
+    assert [(name, at) for name, at in links if at not in anchors(page.parent / (name or page.name))] == []
+
+
 def test_the_settings_page_is_current():
     script = runpy.run_path(str(ROOT / "scripts" / "settings_page.py"))
     assert script["PAGE"].read_text("utf-8") == script["page"](), "run `make docs`"
