@@ -101,18 +101,27 @@ def world_unit(scene: Scene, settings: Settings) -> float | None:
 
 
 def units_of(scene: Scene, settings: Settings) -> str | None:
-    """glTF calls every unit a metre, and few files mean it."""
-    return file_units(scene, settings) if settings.drafting.units or scene.units != "m" else None
+    """What a length is labelled with. glTF calls every unit a metre, so a doubtful one is left out."""
+    return None if scene.units == "m" and is_doubtful(scene, settings) else file_units(scene, settings)
+
+
+def file_length(scene: Scene) -> float:
+    """The model's longest side, in the file's own numbers."""
+    return float(np.ptp(scene.instances.box, axis=0).max() / scene.instances.from_file[0, 0])
+
+
+def is_doubtful(scene: Scene, settings: Settings) -> bool:
+    """Whether the model's size rests on the file's own unit, and is unlikely by it."""
+    if settings.drafting.units or not scene.units:
+        return False
+    largest = LARGEST_IN_METRES if scene.units == "m" else LARGEST
+    return not SMALLEST <= file_length(scene) * UNITS[scene.units] <= largest
 
 
 def warn_of_doubtful_size(scene: Scene, settings: Settings) -> None:
     """For a drawing that states a size or a scale, where that rests on the file's own unit."""
-    if settings.drafting.units or not scene.units:
-        return
-    size = float(np.ptp(scene.instances.box, axis=0).max() / scene.instances.from_file[0, 0])
-    largest = LARGEST_IN_METRES if scene.units == "m" else LARGEST
-    if not SMALLEST <= size * UNITS[scene.units] <= largest:
-        likely = "m" if scene.units == "mm" else "mm"
+    if is_doubtful(scene, settings):
+        size, likely = file_length(scene), "m" if scene.units == "mm" else "mm"
         warnings.warn(
             f"{scene.name}: by the file's unit it is {size:.4g} {scene.units} long, which is doubtful: "
             f"if that should be {size:.4g} {likely}, add --set drafting.units={likely}, "

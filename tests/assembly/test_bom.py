@@ -141,3 +141,14 @@ def test_rules_label_parts_and_make_them_one(command):
     steps = json.loads(Path("plan.json").read_text())["steps"]
     assert sorted(step["parts"] for step in steps) == [[0], [1, 2, 3, 4]]
     assert command("manual", "model.glb", given, "--plan", "plan.json", "-o", "a.pdf") == (0, "", "")
+
+
+@pytest.mark.parametrize(("length", "unit"), [(0.124, "m"), (743, "")])
+def test_metres_are_named_where_a_sheet_believes_them(length, unit, tmp_path):
+    plate, cube = block(length, length / 2, length / 4), block(*[length / 8] * 3)
+    scene = replace(scene_of({"plate": plate, "cube": cube.translate((0, 0, length / 4))}), units="m")
+    npr.manual(scene).save(tmp_path / "a.csv")
+    row = (tmp_path / "a.csv").read_text().splitlines()[1].split(",")
+    assert (float(row[3]), row[6]) == (length, unit)
+    note = {"kind": "measure", "part": "plate", "at": ["0%", "0%", "100%"], "to": ["100%", "0%", "100%"]}
+    assert f">{length} {unit}".strip() + "<" in npr.draw(scene, "line-art", notes=[note]).svg()
