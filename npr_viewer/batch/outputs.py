@@ -35,7 +35,7 @@ OWN_DEFAULTS: dict[Output, dict[str, Any]] = {
 
 
 def kind_of(path: str | os.PathLike[str], settings: Settings) -> Output:
-    """A format that holds either a picture or an animation holds a picture, unless frames are asked for."""
+    """A format that holds either a picture or an animation holds a picture, unless motion is asked for."""
     suffix, is_numbered = Path(path).suffix.lower(), FRAME_FIELD in os.fspath(path)
     if suffix not in SUFFIXES:
         raise OutputError(f"{path}: the name must end in {', '.join(SUFFIXES)}")
@@ -43,7 +43,9 @@ def kind_of(path: str | os.PathLike[str], settings: Settings) -> Output:
         if suffix not in PICTURES or is_numbered:
             raise OutputError(f"{path}: --sprites makes one picture: {', '.join(PICTURES)}")
         return "sprites"
-    if is_numbered or (suffix in ANIMATIONS and (settings.motion.frames or suffix not in PICTURES)):
+    motion = settings.motion
+    moves = motion.frames or ((motion.turn or motion.plays) and not settings.drafting.on_paper)
+    if is_numbered or (suffix in ANIMATIONS and (moves or suffix not in PICTURES)):
         return "animation"
     return "picture" if suffix in PICTURES else "drawing"
 

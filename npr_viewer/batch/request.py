@@ -44,8 +44,9 @@ class BatchRequest:
         styles: Sequence[str],
         views: Sequence[str],
         changes: Mapping[str, Any],
+        contact: bool = False,
     ) -> "BatchRequest":
-        variants = list(_variants(styles, views, changes, pattern))
+        variants = list(_variants(styles, views, changes, pattern, contact))
         models, unsearched = find_models(inputs)
         return cls(models, variants, pattern, unsearched)
 
@@ -89,11 +90,13 @@ class BatchRequest:
 
 
 def _variants(
-    styles: Sequence[str], views: Sequence[str], changes: Mapping[str, Any], pattern: str
+    styles: Sequence[str], views: Sequence[str], changes: Mapping[str, Any], pattern: str, contact: bool
 ) -> Iterator[Variant]:
     styles = [name for style in styles for name in (style_names() if style == "all" else [style])]
     for style, name in unique_names({style: stem(style) for style in styles}).items():
         base = resolve(style, changes)
+        if contact and base.motion.plays:  # a contact sheet is a still in any format
+            base = changed(base, {"time": 0})
         base = with_defaults_of(kind_of(pattern, base), base, changes)
         viewed = [changed(base, {"view": view}) for view in views] or [base]
         for view, settings in {SPECS["camera.view"].kind.text(s.camera.view): s for s in viewed}.items():

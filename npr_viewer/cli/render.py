@@ -54,7 +54,12 @@ def _batch(arguments: Namespace) -> int:
     if arguments.contact and arguments.resume:
         raise SettingsError("--resume keeps finished files, and cannot go on with half a contact sheet")
     request = BatchRequest.of(
-        arguments.models, arguments.output, arguments.styles, arguments.views, arguments.changes
+        arguments.models,
+        arguments.output,
+        arguments.styles,
+        arguments.views,
+        arguments.changes,
+        arguments.contact,
     )
     variants = [variant.settings for variant in request.variants]
     warn_of_no_effect(arguments.changes, variants, kind_of(arguments.output, variants[0]))

@@ -102,6 +102,11 @@ class Animation:
         return self.fps or 25
 
     @property
+    def plays(self) -> bool:
+        """Whether a clip is named, and no moment of it."""
+        return self.clip is not None and self.time is None
+
+    @property
     def poses(self) -> bool:
         """Whether the model may stand otherwise than its file has it."""
         return self.clip is not None or self.time is not None or bool(self.expressions)

@@ -1,6 +1,7 @@
 """Playing clips in the real window."""
 
 import shlex
+from pathlib import Path
 
 import numpy as np
 from core import arm
@@ -22,6 +23,17 @@ def test_space_plays_and_pauses_and_the_command_draws_that_moment(window, capsys
     assert np.array_equal(np.asarray(Image.open("figure-toon.png"))[100:380, :, :3], shown[100:380])
     user.do("key ctrl+z")
     assert user.settings.motion.clip is None
+
+
+def test_a_webp_is_the_clip_while_it_plays_and_the_pose_when_it_is_paused(window):
+    user = window(arm.rigged(), aa="off", clip="bend", fps=2)
+    user.until(lambda: user.settings.motion.time)
+    user.app.ui.saver.export(Path("playing.webp"), (32, 32))
+    user.do("key space")
+    user.until(Path("playing.webp").exists)
+    user.app.ui.saver.export(Path("paused.webp"), (32, 32))
+    user.until(Path("paused.webp").exists)
+    assert [b"ANIM" in Path(f"{x}.webp").read_bytes()[:64] for x in ("playing", "paused")] == [True, False]
 
 
 def test_the_timeline_seeks_and_the_framing_holds(window):

@@ -130,13 +130,29 @@ def test_frames_are_let_go_as_they_are_written(tmp_path, suffix):
     assert len(alive) >= 40 and max(alive) <= 3
 
 
-def test_webp_is_a_still_unless_frames_are_given_and_then_it_is_smaller(command):
+def test_webp_is_a_still_unless_motion_is_asked_for_and_then_it_is_smaller(command):
     pyramid("a.obj")
     for name, *words in ["still"], ["film", "--frames", 2], ["big", "--frames", 1, "--size", "1600x1200"]:
         assert command("render", "a.obj", "-o", f"{name}.webp", *words) == (0, "", "")
     assert pixels("still.webp").shape == pixels("big.webp").shape == (1200, 1600, 4)
     assert b"ANIM" not in Path("still.webp").read_bytes()[:64]
     assert np.shape(read("film.webp")[0]) == (2, 600, 800, 4)
+
+
+@pytest.mark.parametrize(
+    ("words", "moves"),
+    [
+        ("--clip walk --fps 4", True),
+        ("--turn 90 --fps 1", True),
+        ("--clip walk --time 0.2 --turn 90 --fps 4", True),
+        ("--clip walk --time 0", False),
+        ("--clip walk --paper A5", False),
+        ("--clip walk --contact", False),
+    ],
+)
+def test_a_clip_or_a_turn_makes_a_webp_move(command, words, moves):
+    assert command("render", "figure", "--size", "96x96", "-o", "a.webp", *words.split()) == (0, "", "")
+    assert (b"ANIM" in Path("a.webp").read_bytes()[:64]) == moves
 
 
 def test_mp4_without_its_extra_says_how_to_install_it(command, monkeypatch):

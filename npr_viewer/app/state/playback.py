@@ -15,7 +15,7 @@ DIGITS = 3  # of a time in seconds, so that it is short enough to type
 class Playback:
     def __init__(self, session: Session) -> None:
         motion, self._session = session.settings.motion, session
-        self.is_playing = motion.clip is not None and motion.time is None
+        self.is_playing = motion.plays
         self._clock: tuple[float, float] | None = None  # when it was last read, and the unrounded time then
         if motion.poses and not session.asks_for("motion.steady"):
             session.change({"motion.steady": True})

@@ -10,7 +10,7 @@ from npr_viewer.app.state.steps import Steps
 from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.app.state.worker import Post, WorkerThread
 from npr_viewer.batch import manuals
-from npr_viewer.batch.outputs import kind_of, write
+from npr_viewer.batch.outputs import ANIMATIONS, kind_of, write
 from npr_viewer.errors import OutputError, report
 from npr_viewer.export.files import remove_partials, unused_path, whole_file
 from npr_viewer.pipeline.sequence import Timing
@@ -45,6 +45,9 @@ class Saver:
             return
         scene, stem = self.viewer.loaded.scene, self.stem
         settings = changed(self.viewer.usable(), {"image.size": size} if size else {})
+        if self.viewer.playback.is_playing and path and path.suffix.lower() in ANIMATIONS:
+            # The whole clip is meant, and not the moment that it has reached.
+            settings = changed(settings, {"clip": settings.motion.clip or "0", "time": None})
 
         label, turn, steps = f"Saving {path.name if path else 'a picture'}", self.worker.turn, count(1)
 
