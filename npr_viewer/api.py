@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from npr_viewer.batch.manuals import Manual
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from npr_viewer.document.building import Built
     from npr_viewer.export.drawing import Drawing
     from npr_viewer.gl.maps import Maps
+    from npr_viewer.scene.scene import Scene
 
 Changes = Mapping[str, Any] | None
 
@@ -53,9 +56,10 @@ def animate(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **
 
 
 def draw(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> "Drawing":
-    """Draw a model as paths, for SVG and PDF. The arguments are those of `render`."""
+    """Draw a model as paths, for SVG, PDF and DXF. The arguments are those of `render`."""
     settings = _settings(style, _changes(set, options), "drawing")
-    return make_drawing(prepare(model, settings), settings)
+    scene = prepare(model, settings)
+    return replace(make_drawing(scene, settings), as_dxf=partial(_as_dxf, scene, settings))
 
 
 def manual(model: Any, style: Style | None = None, *, set: Changes = None, **options: Any) -> Manual:
@@ -144,6 +148,12 @@ def show(
 
     open_window([model], style, _changes(set, options))
     return None
+
+
+def _as_dxf(scene: "Scene", settings: Settings) -> "Drawing":
+    from npr_viewer.pipeline.dxf_drawing import dxf_drawing
+
+    return dxf_drawing(scene, settings)
 
 
 def _settings(style: Style, changes: Mapping[str, Any], output: Output) -> Settings:

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, overload
 
 from npr_viewer.batch.inputs import check_not_input, inputs_of
-from npr_viewer.batch.outputs import ANIMATIONS, DRAWINGS, FRAME_FIELD, PICTURES, frame_path
-from npr_viewer.errors import OutputError, SettingsError
+from npr_viewer.batch.outputs import ANIMATIONS, DRAWINGS, FRAME_FIELD, PICTURES, frame_path, is_dxf
+from npr_viewer.errors import NprWarning, OutputError, SettingsError
 from npr_viewer.export.picture import Picture
 from npr_viewer.export.video import Film, save_film
 from npr_viewer.pipeline.output import pixel_layers, render_pixels, staged_drawing, styled_layers, written_on
@@ -77,11 +78,17 @@ class Frames(Sequence[Picture]):
             return
         for index in range(len(self)):
             check_not_input(frame_path(name, index, len(self)), inputs)
+        drawn = self
+        if is_dxf(name):
+            from npr_viewer.settings.dxf import lines_alone
+
+            warnings.warn("an animation's frames are not to scale, also as DXF", NprWarning, stacklevel=2)
+            drawn = Frames(self._scene, lines_alone(settings))
         for index in film.indices():
             if suffix in DRAWINGS:
                 self._step()
-                staging = self._shots.staging(index)
-                drawing = staged_drawing(staging, self._notes(staging, styled_layers))
+                staging = drawn._shots.staging(index)
+                drawing = staged_drawing(staging, drawn._notes(staging, styled_layers))
                 drawing.save(frame_path(name, index, len(self)))
             else:
                 self[index].save(frame_path(name, index, len(self)))

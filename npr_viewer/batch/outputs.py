@@ -2,14 +2,14 @@
 
 import glob
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from npr_viewer.batch.inputs import check_not_input, inputs_of
 from npr_viewer.errors import OutputError
-from npr_viewer.settings.changes import changed, full_key, given_keys
-from npr_viewer.settings.effects import Output
+from npr_viewer.settings.changes import changed, differences, full_key, given_keys
+from npr_viewer.settings.effects import NoEffect, Output, warn_of_no_effect
 from npr_viewer.settings.tree import DEFAULTS, Settings
 
 if TYPE_CHECKING:
@@ -53,6 +53,24 @@ def kind_of(path: str | os.PathLike[str], settings: Settings) -> Output:
 def needs_driver(path: str | os.PathLike[str]) -> bool:
     """Whether it is sure to be drawn with OpenGL."""
     return Path(path).suffix.lower() not in DRAWINGS
+
+
+def is_dxf(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == ".dxf"
+
+
+def warn_of_idle(changes: Mapping[str, Any], variants: Sequence[Settings], path: str) -> None:
+    """Of the `changes` that have no effect on this file, by the settings that it is drawn with."""
+    kind = kind_of(path, variants[0])
+    if not is_dxf(path):
+        warn_of_no_effect(changes, variants, kind)
+        return
+    from npr_viewer.settings.dxf import at_true_size, lines_alone
+
+    sized = [at_true_size(x) if kind == "drawing" else x for x in variants]
+    drawn = list(map(lines_alone, sized))
+    overruled = NoEffect(" ".join(differences(drawn[0], sized[0])), "on a DXF")
+    warn_of_no_effect(changes, drawn, kind, overruled)
 
 
 def with_defaults_of(kind: Output, settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -125,11 +143,11 @@ def write(
             from npr_viewer.export.picture import save_bands
 
             save_bands(picture_bands(scene, settings, step), settings.image.size, path)
-        case "drawing":
-            if Path(path).suffix.lower() == ".dxf":
-                from npr_viewer.pipeline.dxf_settings import lines_alone
+        case "drawing" if is_dxf(path):
+            from npr_viewer.pipeline.dxf_drawing import dxf_drawing
 
-                settings = lines_alone(scene, settings)
+            dxf_drawing(scene, settings).save(path)
+        case "drawing":
             make_drawing(scene, settings).save(path)
         case "animation":
             from npr_viewer.batch.animation import Frames

@@ -4,10 +4,18 @@ import math
 import os
 from argparse import Namespace
 
-from npr_viewer.batch.outputs import FRAME_FIELD, kind_of, needs_driver, size_given, with_defaults_of, write
+from npr_viewer.batch.outputs import (
+    FRAME_FIELD,
+    kind_of,
+    needs_driver,
+    size_given,
+    warn_of_idle,
+    with_defaults_of,
+    write,
+)
 from npr_viewer.cli.heap import keep_one_heap
 from npr_viewer.errors import SettingsError, report
-from npr_viewer.settings.effects import warn, warn_of_no_effect
+from npr_viewer.settings.effects import warn
 from npr_viewer.settings.styles import resolve
 
 # A picture takes at least this much memory for each pixel, up to the size from which it is drawn in tiles.
@@ -30,7 +38,7 @@ def _one(arguments: Namespace) -> int:
     output = arguments.output
     settings = resolve(arguments.style, arguments.changes)
     settings = with_defaults_of(kind_of(output, settings), settings, arguments.changes)
-    warn_of_no_effect(arguments.changes, [settings], kind_of(output, settings))
+    warn_of_idle(arguments.changes, [settings], output)
     model = arguments.models[0]
     pixels = math.prod(settings.image.size) if needs_driver(output) else 0
     size = os.path.getsize(model) if os.path.isfile(model) else 0  # noqa: PTH113, PTH202  (never raises)
@@ -61,8 +69,7 @@ def _batch(arguments: Namespace) -> int:
         arguments.changes,
         arguments.contact,
     )
-    variants = [variant.settings for variant in request.variants]
-    warn_of_no_effect(arguments.changes, variants, kind_of(arguments.output, variants[0]))
+    warn_of_idle(arguments.changes, [variant.settings for variant in request.variants], arguments.output)
     if arguments.workers and arguments.scheduler:
         warn(["--workers"], "with --scheduler: a cluster has its own")
     for error in request.unsearched:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -68,7 +69,7 @@ class _Build:
 
     def run(self) -> Built:
         jobs = self._jobs()
-        due = [job for job in jobs if not self.kept.is_current(job.name, job.recipe)]
+        due = [self._as_drawn(job) for job in jobs if not self.kept.is_current(job.name, job.recipe)]
         for entry in (entry for job in due for entry in job.entries):
             self._check(entry)
         # These are taken first, so that a model which is saved during the build counts as changed.
@@ -100,6 +101,27 @@ class _Build:
         return jobs + [
             _Job([x], x.output, (*x.place, "output"), x.recipe) for x in document.entries if x.output
         ]
+
+    def _as_drawn(self, job: _Job) -> _Job:
+        """Pages that are DXF have its settings. A group shares a given scale, and a patent needs none."""
+        if job.entries[0].output or not outputs.is_dxf(job.output):
+            return job
+        from npr_viewer.pipeline.dxf_drawing import dxf_settings
+        from npr_viewer.settings.dxf import lines_alone
+
+        scales = {
+            x.group: own for x in job.entries if x.group and (own := x.settings.drafting.scale) is not None
+        }
+        entries = []
+        for entry in job.entries:
+            scene, settings = self._scene(entry), entry.settings
+            if settings.drafting.scale is None:
+                settings = changed(settings, {"scale": scales.get(entry.group or "")})
+            is_fitted = self.document.is_patent and not settings.drafting.scale
+            with self.source.at(entry.place):
+                settings = lines_alone(settings) if is_fitted else dxf_settings(scene, settings)
+            entries.append(replace(entry, settings=settings))
+        return job._replace(entries=entries)
 
     def _kept_files(self, job: _Job) -> list[str]:
         """Named as a job that is done again would name them."""
@@ -141,7 +163,7 @@ class _Build:
             own = {key: entry.changes[key] for key in entry.own_keys if key in entry.changes}
             with self.source.at(entry.place):
                 if entry.output:
-                    warn_of_no_effect(own, [settings], outputs.kind_of(entry.output, settings))
+                    outputs.warn_of_idle(own, [settings], entry.output)
                 else:
                     warn_of_no_effect(own, [changed(settings, {"paper": self.document.paper})], "drawing")
 

@@ -1,6 +1,7 @@
 """A vector drawing, and the files that it is saved as."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ class Drawing:
     """`page` holds the paths, layer by layer."""
 
     page: Page
+    as_dxf: Callable[[], "Drawing"] | None = None  # draws the model again, as a DXF has it
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write SVG, PDF or DXF, by the name's ending."""
@@ -26,7 +28,7 @@ class Drawing:
         elif path.suffix.lower() == ".dxf":
             from npr_viewer.export.dxf import write_dxf
 
-            write_dxf(self.page, path)
+            write_dxf((self.as_dxf() if self.as_dxf else self).page, path)
         elif path.suffix.lower() == ".svg":
             with whole_file(path) as file:
                 file.write(self.svg().encode())

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from ezdxf.enums import MTextEntityAlignment, TextEntityAlignment
 from ezdxf.filemanagement import new
 from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
 
-from npr_viewer.errors import NprWarning
 from npr_viewer.export.files import whole_file
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.page.fitting.fit import fit_page, shows_surfaces
@@ -42,8 +40,6 @@ def write_dxf(page: Page, path: Path) -> None:
                 document.add_strokes(item, fitted[item], layer.name)
             elif isinstance(item, Fill) and item in fitted:
                 document.add_fill(item, layer.name)
-    if not page.pixel:
-        warnings.warn("the DXF is not to scale: for true sizes, add --scale 1:1", NprWarning, stacklevel=2)
     text = io.StringIO()
     document.dxf.write(text)
     with whole_file(path) as file:

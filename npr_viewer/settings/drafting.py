@@ -38,8 +38,14 @@ class Scale(NamedTuple):
     def factor(self) -> float:
         return self.drawn / self.real
 
+    def __bool__(self) -> bool:
+        return self != FIT
+
     def __str__(self) -> str:
-        return f"{self.drawn:.12g}:{self.real:.12g}"
+        return f"{self.drawn:.12g}:{self.real:.12g}" if self else "fit"
+
+
+FIT = Scale(0, 1)  # no true scale, also where one is the default
 
 
 class PaperKind(Kind):
@@ -67,14 +73,16 @@ class PaperKind(Kind):
 
 
 class ScaleKind(Kind):
-    syntax = "DRAWN:REAL"
+    syntax = "DRAWN:REAL|fit"
 
     def parse(self, value: Any) -> Scale:
+        if str(value).strip().lower() == str(FIT):
+            return FIT
         drawn, *real = re.split("[:/]", str(value), maxsplit=1)
         try:
             return Scale(*(Number(1e-9, 1e9).parse(side) for side in (drawn, *(real or ["1"]))))
         except ValueError:
-            raise ValueError("expected a ratio such as 1:2 (half size) or 5:1") from None
+            raise ValueError("expected a ratio such as 1:2 (half size) or 5:1, or fit") from None
 
     def dump(self, value: Any) -> str:
         return str(value)
@@ -105,7 +113,10 @@ class Drafting:
         "paper",
     )
     scale: Scale | None = setting(
-        "fit", Unless("fit", ScaleKind()), "the true scale on paper, such as 1:2", "scale"
+        "auto",
+        Unless("auto", ScaleKind()),
+        "the true scale on paper, such as 1:2; auto is 1:1 in a DXF, and else fit",
+        "scale",
     )
     units: str | None = setting(
         "auto", Unless("auto", Choice(*UNITS)), "what one unit of the file is; STL, OBJ and PLY do not say"

@@ -79,9 +79,11 @@ class NoEffect(NamedTuple):
         return _matches(key, self.keys) and not _matches(key, self.but)
 
 
-def warn_of_no_effect(changes: Mapping[str, Any], variants: Sequence[Settings], output: Output) -> None:
+def warn_of_no_effect(
+    changes: Mapping[str, Any], variants: Sequence[Settings], output: Output, *more: NoEffect
+) -> None:
     """One warning for each reason. A key that has an effect in any of a batch's `variants` gets none."""
-    rules = [list(_rules(settings, output)) for settings in variants] if changes else []
+    rules = [[*more, *_rules(settings, output)] for settings in variants] if changes else []
     names: dict[str, list[str]] = {}
     for key in given_keys(changes, variants[0]):
         reasons = [next((rule.reason for rule in own if rule.covers(key)), "") for own in rules]

@@ -23,7 +23,7 @@ SAMPLES = {
         [{"kind": "measure", "at": ["0%", "0%", "0%"], "to": ["100%", 0, "50%"]}, {"part": "*#1"}],
         [{"kind": "detail", "part": 0}, {"kind": "arrow", "part": 0, "direction": [0, 1, 0], "text": "up"}],
     ],
-    "DRAWN:REAL": ["1:2", "5:1", "1:50"],
+    "DRAWN:REAL|fit": ["1:2", "5:1", "1:50"],
     "N[.N]": [1, "2", "2.10"],
 }
 

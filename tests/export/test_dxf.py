@@ -1,16 +1,19 @@
 """A DXF has true sizes, true circles and closed outlines."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import ezdxf
 import numpy as np
 import pytest
 import shapely
 import trimesh
+from ezdxf import bbox
 from ezdxf.path import make_path
 from manifold3d import CrossSection, JoinType, Manifold
 
 import npr_viewer as npr
 from npr_viewer.batch.outputs import write
-from npr_viewer.errors import NprWarning
 from npr_viewer.export.drawing import Drawing
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.page.page import Fill, Layer, Page, Strokes, Text
@@ -113,8 +116,7 @@ def test_pens_become_layers_and_surfaces_are_left_out(tmp_path):
         Layer("dimensions", (Fill(triangle, (0, 0, 0, 1)), Fill(triangle, (1, 1, 1, 1)))),
         Layer("tone", (Strokes(Polylines.of([[(5, 5), (5, 5)]]), (0, 0, 0, 1), 1),)),
     )
-    with pytest.warns(NprWarning, match="--scale 1:1"):
-        Drawing(Page((200, 100), layers)).save(tmp_path / "a.dxf")
+    Drawing(Page((200, 100), layers)).save(tmp_path / "a.dxf")
     space = read(tmp_path / "a.dxf")
     assert [x.dxftype() for x in space] == ["LINE", "LINE", "HATCH", "POINT"]
     layer = space.doc.layers.get("hidden")
@@ -172,3 +174,91 @@ def test_a_figure_of_a_document_is_true_to_size_and_has_each_line_once(style, tm
     assert sorted(x.dxf.radius for x in space.query("CIRCLE")) == pytest.approx([4, 20], abs=0.002)
     assert len(space.query("LINE LWPOLYLINE")) == 1
     assert [x.dxf.text for x in space.query("TEXT")] == ["Ø8 & more"]
+
+
+def profile_size(path):
+    return pytest.approx(tuple(bbox.extents(read(path).query("*[layer=='profile']")).size.vec2), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("words", "factor"),
+    [
+        ("", 1),
+        ("--paper A4", 1),
+        ("--target 0.3,0,0", 1),
+        ("--style line-art --style toon", 1),
+        ("--scale 1:2", 0.5),
+        ("--set drafting.units=ft", 0.3048),
+    ],
+)
+def test_it_is_true_to_size_unless_a_scale_is_given(command, words, factor):
+    name = "{style}.dxf" if "--style" in words else "toon.dxf"
+    assert command("render", "bracket", "--view", "front", "-o", name, *words.split()) == (0, "", "")
+    assert profile_size("toon.dxf") == (110 * factor, 88 * factor)
+
+
+def test_a_building_is_true_to_size(command):
+    assert command("render", "house", "--view", "front", "-o", "a.dxf") == (0, "", "")
+    assert profile_size("a.dxf") == (8200, 6800)
+    assert command("render", "house", "--explode", "1", "-o", "a.dxf") == (0, "", "")
+
+
+@pytest.mark.parametrize("words", ["--scale fit --paper A4", "--fov 30", "--eye 0,0,1"])
+def test_a_fitted_view_or_a_perspective_says_that_it_is_not_to_scale(command, words):
+    status, _, err = command("render", "bracket", "-o", "a.dxf", *words.split())
+    assert status == 0 and err.count("\n") == 1 and "not to scale" in err
+
+
+def test_a_file_with_no_units_is_taken_to_be_in_millimetres(tmp_path):
+    with pytest.warns(npr.ModelWarning, match="takes them for mm"):
+        npr.draw(scene_of(plate()), view="front", up="y").save(tmp_path / "a.dxf")
+    assert profile_size(tmp_path / "a.dxf") == (120, 80)
+
+
+@pytest.mark.parametrize(("length", "units"), [(0.1, None), (743, "m")])
+def test_an_unlikely_size_is_not_believed(length, units, tmp_path):
+    scene = replace(scene_of(Manifold.cube([length] * 3)), units=units)
+    with pytest.warns(npr.NprWarning, match="not to scale.*drafting.units"):
+        npr.draw(scene, view="front").save(tmp_path / "a.dxf")
+    assert 100 < bbox.extents(read(tmp_path / "a.dxf")).size.x < 400
+
+
+def test_warnings_go_by_the_settings_that_it_is_drawn_with(command):
+    assert command("render", "bracket", "--set", "lines.ridge.color=red", "-o", "a.dxf") == (0, "", "")
+    assert tuple(read("a.dxf").doc.layers.get("ridge").rgb) == (255, 0, 0)
+    assert (
+        "--outline has no effect on a DXF"
+        in command("render", "bracket", "--outline", "hull", "-o", "a.dxf")[2]
+    )
+
+
+@pytest.mark.parametrize("scale", [None, "1:1"])
+def test_python_writes_what_the_command_does(command, scale):
+    npr.draw("bracket", view="front", scale=scale).save("a.dxf")
+    command("render", "bracket", "--view", "front", "-o", "b.dxf")
+    ours, theirs = ([(x.dxftype(), x.dxf.layer) for x in read(name)] for name in ("a.dxf", "b.dxf"))
+    assert ours == theirs and profile_size("a.dxf") == (110, 88)
+
+
+def test_frames_have_the_same_layers(command):
+    assert "not to scale" in command("render", "bracket", "--frames", 1, "-o", "{frame}.dxf")[2]
+    assert {"profile", "ridge"} <= {x.dxf.layer for x in read("0000.dxf")}
+
+
+@pytest.mark.parametrize(
+    ("top", "own"), [('output = "{figure}.dxf"', ""), ('output = "{page}.dxf"', ""), ("", 'output = "1.dxf"')]
+)
+def test_a_document_is_true_to_size_by_default(command, top, own):
+    figure = f'[[figures]]\nview = "front"\nset = {{"lines.ridge.color" = "red"}}\n{own}'
+    Path("a.toml").write_text(f'model = "bracket"\n{top}\n{figure}')
+    assert command("build", "a.toml")[::2] == (0, "")
+    assert profile_size("1.dxf") == (110, 88)
+
+
+def test_a_group_keeps_its_scale_and_a_patent_needs_none(command):
+    figure = '[[figures]]\nview = "front"\ngroup = "a"\n'
+    Path("a.toml").write_text(f'model = "bracket"\noutput = "{{figure}}.dxf"\n{figure}{figure}scale = "1:2"')
+    assert command("build", "a.toml")[::2] == (0, "")
+    assert profile_size("1.dxf") == (55, 44)
+    Path("a.toml").write_text(f'model = "house"\nstandard = "patent"\noutput = "{{figure}}.dxf"\n{figure}')
+    assert command("build", "a.toml")[::2] == (0, "")
