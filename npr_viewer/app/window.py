@@ -19,9 +19,10 @@ from npr_viewer.app.state.figures import figure_session, is_document
 from npr_viewer.app.state.orbit import uncut
 from npr_viewer.app.state.playback import Playback
 from npr_viewer.app.state.playlist import name_of
+from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.state.saving import Saver
 from npr_viewer.app.state.session import Session
-from npr_viewer.app.state.viewer import PictureRequest, Viewer
+from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.app.ui.context import HAS_IMGUI, UiContext
 from npr_viewer.app.viewport.canvas import Canvas
 from npr_viewer.app.viewport.live import QUICK_TRIANGLES
@@ -121,7 +122,7 @@ class App(ExitStack):
         self.callback(screen.destroy)
         self._mailbox.wakes(True)
         self.callback(self._mailbox.wakes, False)
-        self.viewer.budget.set_result(QUICK_TRIANGLES[is_software(screen.context)])
+        self.viewer.loader.budget.set_result(QUICK_TRIANGLES[is_software(screen.context)])
 
         saver, refinement = (
             Saver(self.viewer, post, screen.copy),

@@ -9,7 +9,7 @@ import pytest
 from core import arm, shapes
 from core.looking import differing, gpu_renderer
 
-from npr_viewer.app.state.viewer import PictureRequest
+from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.viewport.live import LiveFrames
 from npr_viewer.gl.core import driver
 from npr_viewer.gl.core.context import with_renderer

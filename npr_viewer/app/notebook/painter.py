@@ -15,7 +15,8 @@ import moderngl
 import numpy as np
 
 from npr_viewer.app.state.playback import Playback
-from npr_viewer.app.state.viewer import PictureRequest, Viewer
+from npr_viewer.app.state.request import PictureRequest
+from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.app.viewport.canvas import Canvas
 from npr_viewer.app.viewport.live import QUICK_TRIANGLES
 from npr_viewer.app.viewport.refinement import Refinement
@@ -74,7 +75,7 @@ class Painter:
         return result.result()
 
     def add(self, view: View) -> None:
-        view.viewer.budget.set_result(QUICK_TRIANGLES[self._canvas.live.renderer.driver.is_software])
+        view.viewer.loader.budget.set_result(QUICK_TRIANGLES[self._canvas.live.renderer.driver.is_software])
         self._drawn[view] = None
 
     def remove(self, view: View) -> None:

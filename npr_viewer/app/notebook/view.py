@@ -12,8 +12,8 @@ from PIL import Image
 from npr_viewer.app.notebook.controls import Controls
 from npr_viewer.app.notebook.painter import painter
 from npr_viewer.app.state.command import command
+from npr_viewer.app.state.loading import Loaded
 from npr_viewer.app.state.session import Session
-from npr_viewer.app.state.viewer import Loaded
 from npr_viewer.errors import NprError
 from npr_viewer.export.picture import Picture
 from npr_viewer.pipeline.library import prepare

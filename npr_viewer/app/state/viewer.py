@@ -1,56 +1,33 @@
-"""Everything that the window can do, apart from drawing: loading, watching, exploding and saving."""
+"""The window's state: which model it shows, with which settings, and how that changes."""
 
 import os
-import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from npr_viewer.app.state import naming, orbit
+from npr_viewer.app.state.glide import Glide
 from npr_viewer.app.state.history import History, State
+from npr_viewer.app.state.loading import Loaded, Loader
 from npr_viewer.app.state.messages import Messages
 from npr_viewer.app.state.planning import PlanKey, Planning, work_out
 from npr_viewer.app.state.playback import Playback
-from npr_viewer.app.state.playlist import Playlist, is_named, name_of
+from npr_viewer.app.state.playlist import Playlist, is_named
+from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.state.session import FRAMING, OF_ONE_MODEL, Session, values, without_notes
-from npr_viewer.app.state.watching import Backups, Stamp, Watcher, files_in, stamp
+from npr_viewer.app.state.watching import Backups, Watcher, files_in
 from npr_viewer.app.state.worker import Post, WorkerThread
-from npr_viewer.errors import NprError
+from npr_viewer.errors import NprError, first_few
 from npr_viewer.gl.core.custom import declared_uniforms, read_shader
-from npr_viewer.gl.prepare import TableKey, prepare_tables, table_key
-from npr_viewer.pipeline.library import load, prepare
-from npr_viewer.scene.savings.level_of_detail import coarsened, triangles
+from npr_viewer.gl.prepare import table_key
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.changes import changed
 from npr_viewer.settings.kinds import Table
 from npr_viewer.settings.tree import DEFAULTS, UPS, Settings
-
-FEW_TRIANGLES = 20_000
-GLIDE = 0.8  # seconds that the parts take to come apart
-
-
-class Loaded(NamedTuple):
-    model: Any  # as it was given
-    whole: Scene  # as it was read
-    scene: Scene  # split, if the settings ask for that
-    coarse: Scene | None  # with fewer triangles, if it has many
-    split: bool
-    triangles: int
-
-
-class PictureRequest(NamedTuple):
-    """A picture. Equal requests give equal pixels."""
-
-    scene: Scene
-    coarse: Scene | None
-    settings: Settings
-    edition: int  # counts the times that a file named in the settings was saved
-    has_tables: bool = True  # False while the tables that lines are drawn from are being made
 
 
 class Viewer:
@@ -63,19 +40,15 @@ class Viewer:
         self.selected: frozenset[int] = frozenset()  # parts
         self.picked: int | None = None  # the part that was last clicked, until the tree has scrolled to it
         self.aimed = session.is_aimed  # whether the framing is the user's
-        self.budget: Future[int] = Future()  # the triangles that this driver draws quickly
-        self.loader, self.helper = WorkerThread("loader", post), WorkerThread("helper", post)
+        self.loader, self.helper = Loader(post), WorkerThread("helper", post)
         self._home = values(session.settings, ("camera.view", "camera.fov", *FRAMING))
         self._watcher, self._backups, self._edition = Watcher(), Backups(), 0
-        self._stamps: dict[str, Stamp] = {}
-        self._stamped: object = None  # the files and the edition that `_stamps` are of
-        self._tables: set[TableKey] = set()  # those that the loaded scene has
         self.planning = Planning()
         self.shows_notes = True  # in the picture; not while one is dragged
-        self._glide: tuple[float, float | None] | None = None  # from how far apart, and since when
+        self._glide: Glide | None = None
         self._good: Session | None = None  # as it was when last drawn
         self._after_loading: list[Callable[[], object]] = []
-        self.history, self._reading, self.playback = History(), False, Playback(session)
+        self.history, self.playback = History(), Playback(session)
         self._load(self.playlist.current)
 
     @property
@@ -127,13 +100,13 @@ class Viewer:
 
     def remember(self, in_run: bool = False) -> None:
         """End a step of the history. A step that needs the model read again ends when it has arrived."""
-        if self.loaded and not self._reading and self.loaded.split == self.settings.model.split:
+        if self.loaded and not self.loader.is_reading and self.loaded.split == self.settings.model.split:
             state = State(self.loaded.model, copy(self.playlist), copy(self.session), self.aimed)
             self.history.record(state, in_run)
 
     def travel(self, by: int) -> None:
         """Undo (−1) or redo (1)."""
-        if self._reading:
+        if self.loader.is_reading:
             self._after_loading.append(partial(self.travel, by))
             return
         self.remember()
@@ -185,7 +158,7 @@ class Viewer:
 
     def explode(self, amount: float, glide: bool = False) -> None:
         """The framing follows the parts, unless the user has panned or zoomed."""
-        self._glide = (self.shown().assembly.explode, None) if glide else None
+        self._glide = Glide(self.shown().assembly.explode) if glide else None
         (self.session.change if self.aimed else self.refit)({"explode": amount, "step": None})
 
     def usable(self) -> Settings:
@@ -196,39 +169,38 @@ class Viewer:
         """The settings of this moment's picture: parts come apart once there is a plan, and gradually."""
         settings = self.usable()
         assembly = self.planning.drawable(self.plan_key(settings), settings.assembly)
-        amount = assembly.explode
         if self._glide and assembly is settings.assembly:
-            start, since = self._glide = self._glide[0], self._glide[1] or time.monotonic()
-            share = (time.monotonic() - since) / GLIDE
-            if share < 1:
-                amount = start + (amount - start) * share * share * (3 - 2 * share)
-            else:
+            if (amount := self._glide.towards(assembly.explode)) is None:
                 self._glide = None
-        return replace(settings, assembly=replace(assembly, explode=amount))
+            else:
+                assembly = replace(assembly, explode=amount)
+        return replace(settings, assembly=assembly)
+
+    def plan_key(self, settings: Settings | None = None) -> PlanKey:
+        return self.planning.key(self.loaded and self.loaded.scene, settings or self.usable(), self._edition)
 
     def request(self) -> PictureRequest | None:
         """What to draw now. Whatever is missing for the full picture is begun in the background."""
         if self.loaded is None:
             return None
         scene, settings = self.loaded.scene, self.usable()
+        key = table_key(settings)
         if not self.loader.busy:
             if self.loaded.split != settings.model.split:
                 self._load(self.loaded.model, whole=self.loaded.whole)
             elif self.planning.is_due(self.plan_key(settings), settings.assembly):
                 self._plan(scene, settings)
-            elif table_key(settings) not in self._tables:
-                self._prepare(self.loaded, table_key(settings))
-        if self._stamped != (stamped := (files_in(self.settings), self._edition)):
-            self._stamped, self._stamps = stamped, {key: stamp(path) for key, path in stamped[0].items()}
-        key = table_key(settings)
-        has_tables = key in self._tables or not (key.edges or key.stripes)
+            elif not self.loader.has_tables(key):
+                self.loader.make_tables(self.loaded, key, self._run_waiting)
+        self._backups.expect(files_in(self.settings))
+        has_tables = self.loader.has_tables(key) or not (key.edges or key.stripes)
         shown = self.shown() if self.shows_notes else without_notes(self.shown())
         return PictureRequest(scene, self.loaded.coarse, shown, self._edition, has_tables)
 
     def drew(self) -> None:
         """The last request was drawn."""
         self._good, files = copy(self.session), files_in(self.settings)
-        self._backups.keep(files, self._stamps)
+        self._backups.keep(files)
         if not self._backups.substitutes(files):
             self.messages.clear("file")
 
@@ -272,7 +244,6 @@ class Viewer:
         for worker in (self.loader, self.helper):
             worker.drop()
             worker.close(wait=False)
-        self.budget.cancel()
         orbit.forget()
         self._backups.close()
 
@@ -300,28 +271,16 @@ class Viewer:
         earlier: State | None = None,
     ) -> None:
         """With an `earlier` state, the model comes back with that state's settings."""
-        settings, name = earlier.session.settings if earlier else self.settings, name_of(model)
-
-        def read() -> Loaded:
-            own = whole or load(model)
-            self.loader.label = f"Preparing {name}: {triangles(own):,} triangles"
-            scene = prepare(own, settings)
-            coarse = coarsened(scene, self.budget.result(), settings.model.crease_angle)
-            for each in filter(None, (scene, coarse)):
-                prepare_tables(each, table_key(settings))
-            return Loaded(model, own, scene, coarse, settings.model.split, triangles(scene))
 
         def arrived(loaded: Loaded) -> None:
             self.playlist = playlist or self.playlist
-            self._tables = {table_key(settings)}
             self._take(loaded, earlier)
 
-        self._reading = True
-        self.loader.drop()
-        self.loader.submit(f"Reading {name}", read, arrived, self._not_loaded)
+        settings = earlier.session.settings if earlier else self.settings
+        self.loader.read(model, whole, settings, arrived, self._not_loaded)
 
     def _take(self, loaded: Loaded, earlier: State | None) -> None:
-        before, self.loaded, self._reading = self.loaded, loaded, False
+        before, self.loaded = self.loaded, loaded
         if before and (before.model is not loaded.model):
             self.session.reset(*OF_ONE_MODEL)
             self.session.figure = None
@@ -335,7 +294,7 @@ class Viewer:
         if before:
             self._good = copy(self.session)
             self.messages.clear("error")
-        self._go_on()
+        self._run_waiting()
 
     def _carry_over(self, old: Scene, new: Scene, quietly: bool) -> None:
         """The same model was read again, and its parts may have other numbers now."""
@@ -344,50 +303,30 @@ class Viewer:
         changes, lost = naming.carried_over(self.settings, old, new)
         self.session.change(changes)
         if lost and not quietly:
-            names = ", ".join(map(repr, lost[:5])) + ", …" * (len(lost) > 5)
+            names = first_few([repr(name) for name in lost], 5)
             self.messages.say(
                 f"{new.name} no longer has {names}, so the settings for that are dropped", "warning"
             )
 
     def _not_loaded(self, error: NprError) -> None:
-        self._reading = False
         if self.loaded:
             if self.history.can_move(0) and self.history.current.model is not self.loaded.model:
                 self.history.retract()  # undo led to a model that is gone
             self.session.change({"model.split": self.loaded.split})
             self.messages.say(error, "error")
-            self._go_on()
+            self._run_waiting()
         elif self.playlist.index + 1 < self.playlist.given:
             self.messages.say(error, "error")
             self.step_model(1)
         else:
             self.failure = error
 
-    def _go_on(self) -> None:
+    def _run_waiting(self) -> None:
+        """The loader has finished a job, so the actions that waited for it run."""
         waiting, self._after_loading = self._after_loading, []
         for action in waiting:  # one may start more loading, for which the next must wait
             self.remember()
             action()
-
-    def _prepare(self, loaded: Loaded, key: TableKey) -> None:
-        """A small model's tables are made at once, so that it is never seen without its lines."""
-
-        def make() -> None:
-            for scene in filter(None, (loaded.scene, loaded.coarse)):
-                prepare_tables(scene, key)
-
-        def made(_: object) -> None:
-            self._tables = {key} | {known for known in self._tables if known.crease_angle == key.crease_angle}
-            self._go_on()
-
-        if loaded.triangles < FEW_TRIANGLES:
-            make()
-            made(None)
-        else:
-            self.loader.submit("Finding the lines", make, made)
-
-    def plan_key(self, settings: Settings | None = None) -> PlanKey:
-        return self.planning.key(self.loaded and self.loaded.scene, settings or self.usable(), self._edition)
 
     def _plan(self, scene: Scene, settings: Settings) -> None:
         key = self.plan_key(settings)
@@ -397,7 +336,7 @@ class Viewer:
             if step != settings.assembly.step and self.settings.assembly == settings.assembly:
                 self._retract()
                 self.session.change({"assembly.step": step})
-            self._go_on()
+            self._run_waiting()
 
         def failed(error: NprError) -> None:
             self.planning.fail(key, error)
@@ -406,7 +345,7 @@ class Viewer:
                 self.session.reset("assembly.explode", "assembly.step")
                 self._good, self._glide = copy(self.session), None
                 self.messages.say(error, "error")
-            self._go_on()
+            self._run_waiting()
 
         work = partial(work_out, scene, settings, key)
         self.loader.submit("Working out how it comes apart", work, planned, failed)

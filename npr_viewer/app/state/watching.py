@@ -49,16 +49,23 @@ class Backups:
         self._folder = tempfile.TemporaryDirectory(prefix="npr-viewer-")
         self._copies: dict[str, tuple[Path, Stamp, Path]] = {}  # by setting: the file, its stamp, the copy
         self._broken: dict[str, Path] = {}
+        self._expected: dict[str, Path] | None = None
+        self._stamps: dict[str, Stamp] = {}  # of the expected files
 
-    def keep(self, files: dict[str, Path], stamps: dict[str, Stamp]) -> None:
-        """Back up the files of a frame that was drawn, unless they have changed since `stamps` was taken."""
+    def expect(self, files: dict[str, Path]) -> None:
+        """Note which versions of its files a frame is about to be drawn with."""
+        if files != self._expected:
+            self._expected, self._stamps = files, {key: stamp(path) for key, path in files.items()}
+
+    def keep(self, files: dict[str, Path]) -> None:
+        """Back up the files of a frame that was drawn, unless they have changed since `expect` saw them."""
         for key, path in files.items():
-            if self._broken.get(key) != path and not self._has(key, path, stamps[key]):
+            if self._broken.get(key) != path and not self._has(key, path, self._stamps[key]):
                 with suppress(OSError):
                     data, copy = path.read_bytes(), Path(self._folder.name, key + path.suffix)
-                    if stamp(path) == stamps[key]:
+                    if stamp(path) == self._stamps[key]:
                         copy.write_bytes(data)
-                        self._copies[key] = path, stamps[key], copy
+                        self._copies[key] = path, self._stamps[key], copy
 
     def mark_broken(self, files: dict[str, Path]) -> bool:
         """After a failure, set aside the files that have never worked as they are. True if there are any."""
@@ -72,7 +79,7 @@ class Backups:
 
     def retry(self) -> None:
         """Use the real files again, after one of them was saved."""
-        self._broken = {}
+        self._broken, self._expected = {}, None
 
     def substitutes(self, files: dict[str, Path]) -> dict[str, object]:
         """Changes of settings that avoid the broken files."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import moderngl
 
-from npr_viewer.app.state.viewer import PictureRequest
+from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.viewport.live import LiveFrames, with_samples, without_supersampling
 from npr_viewer.app.viewport.refinement import Refinement
 from npr_viewer.errors import NprError

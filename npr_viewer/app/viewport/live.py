@@ -7,7 +7,7 @@ from dataclasses import replace
 import moderngl
 
 from npr_viewer.app.state.orbit import uncut
-from npr_viewer.app.state.viewer import PictureRequest
+from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.viewport.resolution import DynamicResolution
 from npr_viewer.gl.prepare import table_key
 from npr_viewer.gl.renderer import Renderer
