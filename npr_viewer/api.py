@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from npr_viewer.batch.manuals import Manual
 from npr_viewer.batch.outputs import with_defaults_of
-from npr_viewer.errors import SettingsError
 from npr_viewer.export.picture import Picture
 from npr_viewer.gl.core import context, devices
 from npr_viewer.pipeline.library import prepare
 from npr_viewer.pipeline.output import make_drawing, make_picture
 from npr_viewer.pipeline.stage import stage
+from npr_viewer.settings.arguments import Changes, merged
 from npr_viewer.settings.effects import Output, warn_of_no_effect
-from npr_viewer.settings.kinds import flatten
 from npr_viewer.settings.styles import DEFAULT_STYLE, Style, resolve
 from npr_viewer.settings.tree import Settings
 
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
     from npr_viewer.export.drawing import Drawing
     from npr_viewer.gl.maps import Maps
 
-Changes = Mapping[str, Any] | None
-
 
 def render(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> Picture:
     """Draw a scene, or anything that `load` takes, as pixels and without a window.
@@ -34,7 +31,7 @@ def render(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **o
     `options` are the command's, such as `size=(1920, 1080)`, `view="iso"` or `line_width=3`.
     `set` holds any other setting: `set={"toon.bands": 3}`.
     """
-    settings = _settings(style, _changes(set, options), "picture")
+    settings = _settings(style, merged(set, options), "picture")
     context.start()
     if settings.motion.sprites:
         from npr_viewer.pipeline.sprites import SpriteSheet
@@ -47,20 +44,20 @@ def animate(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **
     """The frames of a clip, a turntable or an explosion, as pictures. The arguments are those of `render`."""
     from npr_viewer.batch.animation import Frames
 
-    settings = _settings(style, _changes(set, options), "animation")
+    settings = _settings(style, merged(set, options), "animation")
     context.start()
     return Frames(prepare(model, settings), settings)
 
 
 def draw(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> "Drawing":
     """Draw a model as paths, for SVG and PDF. The arguments are those of `render`."""
-    settings = _settings(style, _changes(set, options), "drawing")
+    settings = _settings(style, merged(set, options), "drawing")
     return make_drawing(prepare(model, settings), settings)
 
 
 def manual(model: Any, style: Style | None = None, *, set: Changes = None, **options: Any) -> Manual:
     """Assembly instructions, in their own look or in a style. The arguments are those of `render`."""
-    return Manual(model, style, _changes(set, options))
+    return Manual(model, style, merged(set, options))
 
 
 def build(document: str | os.PathLike[str], *, force: bool = False) -> "Built":
@@ -88,14 +85,14 @@ def patent(
     """
     from npr_viewer.document.patent import patent_set
 
-    return patent_set(model, output, style, _changes(set, options), unclaimed, design, document)
+    return patent_set(model, output, style, merged(set, options), unclaimed, design, document)
 
 
 def plan(model: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **options: Any) -> "AssemblyPlan":
     """How a model goes together, to read, edit and save. Of a style, only its rules count."""
     from npr_viewer.batch.plans import AssemblyPlan
 
-    settings = _settings(style, _changes(set, options), "plan")
+    settings = _settings(style, merged(set, options), "plan")
     return AssemblyPlan(prepare(model, settings), settings)
 
 
@@ -103,7 +100,7 @@ def maps(model: Any, *, set: Changes = None, **options: Any) -> "Maps":
     """Depth, normal, part and edge maps that line up with `render`'s picture, and the camera's matrices."""
     from npr_viewer.gl.maps import read_maps
 
-    settings = _settings(DEFAULT_STYLE, _changes(set, options), "maps")
+    settings = _settings(DEFAULT_STYLE, merged(set, options), "maps")
     staging = stage(prepare(model, settings), settings)
     return context.with_renderer(lambda renderer: read_maps(renderer, staging))
 
@@ -115,7 +112,7 @@ def filter(image: Any, style: Style = DEFAULT_STYLE, *, set: Changes = None, **o
     """
     from npr_viewer.pipeline.photo import filter_photo
 
-    changes = _changes(set, options)
+    changes = merged(set, options)
     return filter_photo(
         image, _settings(style, changes, "photo"), bool({"size", "image.size"} & changes.keys())
     )
@@ -139,10 +136,10 @@ def show(
     if not window and notebook.is_wanted():
         from npr_viewer.app.notebook.view import LiveView
 
-        return LiveView(model, style, _changes(set, options))
+        return LiveView(model, style, merged(set, options))
     from npr_viewer.app.window import open_window
 
-    open_window([model], style, _changes(set, options))
+    open_window([model], style, merged(set, options))
     return None
 
 
@@ -152,10 +149,3 @@ def _settings(style: Style, changes: Mapping[str, Any], output: Output) -> Setti
     settings = with_defaults_of(output, settings, changes)
     warn_of_no_effect(changes, [settings], output)
     return settings
-
-
-def _changes(others: Changes, options: Mapping[str, Any]) -> dict[str, Any]:
-    """An option that is None is one that was not given."""
-    if not isinstance(others, Mapping | None):
-        raise SettingsError(f'set cannot be {others!r}: expected a dict, such as {{"toon.bands": 3}}')
-    return {name: value for name, value in options.items() if value is not None} | flatten(others or {})

@@ -102,6 +102,16 @@ def test_a_mistake_is_raised_in_the_cell_and_changes_nothing(show):
     assert browser.shows("sphere", "toon")
 
 
+def test_its_arguments_are_taken_as_render_takes_them(show):
+    browser = show("sphere", zoom=0.5)
+    browser.view.change(zoom=None, view="top")
+    assert browser.shows("sphere", "toon", zoom=0.5, view="top")
+    assert browser.view.render(size=None).pixels.shape[:2] == (120, 160)
+    for call in browser.view.change, browser.view.render:
+        with pytest.raises(npr.SettingsError, match="expected a dict"):
+            call(set="toon.bands=3")
+
+
 def test_a_clip_plays_only_while_the_browser_takes_frames(show):
     browser = show("figure", "none", clip="walk")
     viewer = browser.controls.viewer

@@ -18,15 +18,13 @@ from npr_viewer.errors import NprError
 from npr_viewer.export.picture import Picture
 from npr_viewer.pipeline.library import prepare
 from npr_viewer.pipeline.output import make_picture
+from npr_viewer.settings.arguments import Changes, merged
 from npr_viewer.settings.changes import changed, checked
-from npr_viewer.settings.kinds import flatten
 from npr_viewer.settings.styles import Style
 from npr_viewer.settings.tree import Settings
 
 SIZE = 760, 500  # CSS pixels, which fit a cell on a laptop
 PATIENCE = 3  # seconds that `show` waits for the finished picture, once it has a quick one
-
-Changes = Mapping[str, Any] | None
 
 
 class LiveView:
@@ -53,12 +51,12 @@ class LiveView:
 
     def change(self, style: Style | None = None, *, set: Changes = None, **options: Any) -> None:
         """Show another style, or other settings. The arguments are those of `render`."""
-        painter().call(partial(self._open().change, style, options | flatten(set or {})))
+        painter().call(partial(self._open().change, style, merged(set, options)))
 
     def render(self, *, set: Changes = None, **options: Any) -> Picture:
         """What it shows, as a picture. Options such as `size` count for this picture alone."""
         loaded, settings = self._state()
-        settings = checked(changed(settings, options | flatten(set or {})))
+        settings = checked(changed(settings, merged(set, options)))
         return make_picture(prepare(loaded.whole, settings), settings)
 
     def command(self, output: str = "picture.png") -> str:
