@@ -1,20 +1,15 @@
 """Many small models to PNG: the rate beside F3D looping in one process, and memory over a long batch.
 
-Usage: python benchmarks/batches.py PYTHON_WITH_F3D
+Usage: python -m benchmarks.batches PYTHON_WITH_F3D
 """
 
-import multiprocessing
-import os
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from benchmarks.measure import Command, Run, row, run, table
 
 FEW, MANY, SIDE = 200, 2000, 512
-MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024  # in the units of ru_maxrss
 NPR_VIEWER = Path(sys.executable).parent / "npr-viewer"
 
 # One engine for all the models, from about our default view, with F3D's cheapest anti-aliasing.
@@ -32,12 +27,6 @@ for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     engine.window.camera.reset_to_bounds(0.84)
     engine.window.render_to_image().save(f"{sys.argv[2]}/{path.stem}.png")
 """
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float  # of all its processes
-    megabytes: float  # the peak of its largest process
 
 
 def make_models(work: Path) -> None:
@@ -61,43 +50,35 @@ def make_models(work: Path) -> None:
             (work / "many" / f"{copy}{path.name}").hardlink_to(path)
 
 
-def measure(command: Sequence[str | Path], pictures: Path, count: int) -> Cost:
+def batch(command: Command, pictures: Path, count: int) -> Run:
     pictures.mkdir()
-    start = time.perf_counter()
-    process = subprocess.Popen(command)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    seconds = time.perf_counter() - start
-    if process.returncode or len(list(pictures.glob("*.png"))) != count:
+    cost = run(command)
+    if len(list(pictures.glob("*.png"))) != count:
         raise SystemExit(f"{command[0]} did not write {count} pictures")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MEGABYTE)
+    return cost
 
 
 def main(peer_python: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        # In a process of its own, as a child's peak memory starts from its parent's.
-        maker = multiprocessing.get_context("spawn").Process(target=make_models, args=(work,))
-        maker.start()
-        maker.join()
+        make_models(work := Path(folder))
 
-        def ours(models: str, pictures: str, count: int, *more: str) -> Cost:
+        def ours(models: str, pictures: str, count: int, *more: str) -> Run:
             options = "--size", f"{SIDE}x{SIDE}", "--up", "y", "-o", f"{work / pictures}/{{name}}.png", *more
-            return measure([NPR_VIEWER, "render", work / models, *options], work / pictures, count)
+            return batch([NPR_VIEWER, "render", work / models, *options], work / pictures, count)
 
-        def row(name: str, count: int, cost: Cost) -> None:
+        def report(name: str, count: int, cost: Run) -> None:
             rate = count / cost.seconds
             cells = [f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{rate:.1f}"]
             cells += f"{rate / (FEW / f3d.seconds):.1f}×", f"{cost.megabytes:.0f}"
-            print(f"| {name} | {count:,} | {' | '.join(cells)} |", flush=True)
+            row(name, f"{count:,}", *cells)
 
-        print(f"| {SIDE} px, whole process | models | s | CPU s | models a second | speed | MB a process |")
-        print("|---|" + "---:|" * 6)
-        f3d = measure([peer_python, "-c", F3D_LOOP, work / "few", work / "f3d", str(SIDE)], work / "f3d", FEW)
-        row("F3D, in a loop", FEW, f3d)
-        row("npr-viewer", FEW, ours("few", "short", FEW))
-        row("npr-viewer, one worker", FEW, ours("few", "alone", FEW, "--workers", "1"))
-        row("npr-viewer", MANY, ours("many", "long", MANY))
+        columns = "models", "s", "CPU s", "models a second", "speed", "MB a process"
+        table("Many small models", f"{SIDE} px, whole process", *columns)
+        f3d = batch([peer_python, "-c", F3D_LOOP, work / "few", work / "f3d", str(SIDE)], work / "f3d", FEW)
+        report("F3D, in a loop", FEW, f3d)
+        report("npr-viewer", FEW, ours("few", "short", FEW))
+        report("npr-viewer, one worker", FEW, ours("few", "alone", FEW, "--workers", "1"))
+        report("npr-viewer", MANY, ours("many", "long", MANY))
 
 
 if __name__ == "__main__":

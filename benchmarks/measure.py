@@ -1,7 +1,6 @@
 """Timing processes and frames, measuring pictures, and printing Markdown tables."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,35 +14,53 @@ from PIL import Image, ImageChops
 SIZE = 1920, 1080
 MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024  # in the units of ru_maxrss
 ANSWER = "answer: "  # starts a contender's line of JSON, among whatever its library prints
-LAUNCH = sys.executable, "-S", str(Path(__file__).with_name("launch.py"))
+LAUNCHER = Path(__file__).with_name("launch.py")
 
 Command = Sequence[str | Path]
 
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float
-    answer: Any
+    cpu_seconds: float  # of all its processes
+    megabytes: float  # the peak of its largest process
+    answer: Any = None
+    failure: str | None = None  # a message with all that it printed, if it failed
 
 
 def run(command: Command, environment: Mapping[str, str] | None = None) -> Run:
-    """One whole process, from its start to its exit."""
+    """One whole process, from its start to its exit. If it fails, so does the benchmark."""
+    result = attempt(command, environment)
+    if result.failure:
+        raise SystemExit(result.failure)
+    return result
+
+
+def attempt(
+    command: Command, environment: Mapping[str, str] | None = None, folder: Path | None = None, limit: int = 0
+) -> Run:
+    """One whole process, which may fail. With a `limit`, it is stopped after that many seconds."""
     with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.run([*LAUNCH, *command], stdout=output, stderr=output, env=environment)
+        line = _launched(command, limit)
+        process = subprocess.run(line, stdout=output, stderr=output, env=environment, cwd=folder)
         output.seek(0)
         lines = output.readlines()
-    if process.returncode:
-        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{''.join(lines)}")
+    failure = f"{' '.join(map(str, command))} failed:\n{''.join(lines)}" if process.returncode else None
+    try:
+        cost = _cost(lines[-1])
+    except (IndexError, ValueError):  # it could not be started
+        raise SystemExit(failure) from None
     answers = [json.loads(line.removeprefix(ANSWER)) for line in lines if line.startswith(ANSWER)]
-    seconds, memory = map(float, lines[-1].split())
-    return Run(seconds, memory / MEGABYTE, answers[-1] if answers else None)
+    return cost._replace(answer=answers[-1] if answers else None, failure=failure)
 
 
-def _finish(process: subprocess.Popen[Any]) -> float:
-    """Wait for a process, and return its peak resident memory."""
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss / MEGABYTE
+def _launched(command: Command, limit: int = 0) -> Command:
+    return [sys.executable, "-S", LAUNCHER, str(limit), *command]
+
+
+def _cost(line: str) -> Run:
+    """From the launcher's last line."""
+    seconds, cpu_seconds, memory = map(float, line.split())
+    return Run(seconds, cpu_seconds, memory / MEGABYTE)
 
 
 def in_turns(commands: Sequence[Command], rounds: int) -> list[list[Run]]:
@@ -56,7 +73,8 @@ def in_turns(commands: Sequence[Command], rounds: int) -> list[list[Run]]:
 
 
 def middle(runs: Sequence[Run]) -> Run:
-    return Run(median(r.seconds for r in runs), median(r.megabytes for r in runs), runs[-1].answer)
+    seconds, cpu_seconds, megabytes = map(median, zip(*(each[:3] for each in runs), strict=True))
+    return Run(seconds, cpu_seconds, megabytes, runs[-1].answer)
 
 
 class Viewer:
@@ -64,7 +82,7 @@ class Viewer:
 
     def __init__(self, command: Command, environment: Mapping[str, str] | None = None) -> None:
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+            _launched(command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
         )
 
     def frames(
@@ -81,9 +99,7 @@ class Viewer:
 
     def close(self) -> float:
         """Its peak memory."""
-        assert self._process.stdin
-        self._process.stdin.close()
-        return _finish(self._process)
+        return _cost(self._process.communicate()[0].splitlines()[-1]).megabytes
 
 
 def coverage(path: Path) -> float:

@@ -5,11 +5,8 @@ python -m benchmarks.wide [--cpu] [--only MODEL] [--row WORD]
 
 import argparse
 import multiprocessing
-import os
-import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.measure import MEGABYTE, row, table
+from benchmarks.measure import attempt, row, table
 
 PATIENCE = 30  # seconds, after which a command is stopped
 MODELS = "tiny.stl", "usual.obj", "large.obj", "parts.glb", "textures.glb", "scan.ply"
@@ -98,18 +95,13 @@ def make_models(folder: Path) -> None:
 
 
 def command(words: list[str], folder: Path, cpu: bool) -> tuple[str, float]:
-    """Its seconds, and its peak memory."""
-    program = [sys.executable, "-c", "from npr_viewer.cli.main import run; run()"] if words else []
-    start = time.perf_counter()
-    line = [*program, *words] or [sys.executable, "-c", ""]
-    process = subprocess.Popen(line, cwd=folder, stdout=subprocess.DEVNULL)
-    (timer := threading.Timer(PATIENCE, process.terminate)).start()
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    timer.cancel()
-    waited = time.perf_counter() - start
-    seconds = f"{usage.ru_utime + usage.ru_stime if cpu else waited:.2f}"
-    failure = f"over {PATIENCE}" if waited > PATIENCE else "failed"
-    return failure if process.returncode else seconds, usage.ru_maxrss / MEGABYTE
+    """Its seconds, and its peak memory. With no words, those of Python doing nothing."""
+    program = "from npr_viewer.cli.main import run; run()" if words else ""
+    result = attempt([sys.executable, "-c", program, *words], folder=folder, limit=PATIENCE)
+    if result.failure:
+        print(result.failure, file=sys.stderr)
+        return f"over {PATIENCE}" if result.seconds > PATIENCE else "failed", result.megabytes
+    return f"{result.cpu_seconds if cpu else result.seconds:.2f}", result.megabytes
 
 
 def calls(path: Path, clock: Clock) -> dict[str, str]:
@@ -154,7 +146,7 @@ def in_window(path: Path, _: Clock) -> dict[str, str]:
 
 
 def apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    """In a process of its own, because a child's peak memory starts from its parent's."""
+    """In a process of its own, so that no model's times gain from the caches of the one before."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -182,7 +174,7 @@ def main() -> None:
     options = parser.parse_args()
     models = options.only or MODELS
     with tempfile.TemporaryDirectory() as name:
-        apart(make_models, folder := Path(name))
+        make_models(folder := Path(name))
         columns = [column(folder / model, options.cpu, options.row.lower()) for model in models]
         table("Seconds, from one run; pictures are 1600×1200 and animations 800×600", "work", *models)
         for work in columns[0]:
