@@ -53,27 +53,6 @@ def _current_context() -> moderngl.Context:
     return context
 
 
-class Mailbox:
-    """A queue of calls that other threads post to the main loop. Posting one wakes the loop."""
-
-    def __init__(self) -> None:
-        self.calls: deque[Callable[[], None]] = deque()
-        self.arrived = threading.Event()
-        self._lock, self._waking = threading.Lock(), False
-
-    def post(self, call: Callable[[], None]) -> None:
-        self.calls.append(call)
-        self.arrived.set()
-        with self._lock:
-            if self._waking:
-                glfw.post_empty_event()
-
-    def wakes(self, on: bool) -> None:
-        """GLFW can be woken only while it is initialised."""
-        with self._lock:
-            self._waking = on
-
-
 def _open(display: Display, size: tuple[int, int]) -> Window:
     """The system multiplies the size of a new window by the monitor's content scale."""
     width, height = (max(round(side / display.monitor.scale), 1) for side in size)

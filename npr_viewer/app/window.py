@@ -4,7 +4,6 @@ import time
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,16 +11,17 @@ import moderngl
 
 from npr_viewer.app.display import Display
 from npr_viewer.app.input.events import DropEvent, Event, ExposeEvent, PointerEvent, ScrollEvent
-from npr_viewer.app.input.keys import ACTIONS, Keyboard
+from npr_viewer.app.input.keyboard import Keyboard
+from npr_viewer.app.input.keys import ACTIONS
 from npr_viewer.app.input.walker import Walker
-from npr_viewer.app.screen import Mailbox, Screen
+from npr_viewer.app.mailbox import Mailbox
+from npr_viewer.app.screen import Screen
 from npr_viewer.app.state.figures import figure_session, is_document
-from npr_viewer.app.state.orbit import uncut
 from npr_viewer.app.state.playback import Playback
 from npr_viewer.app.state.playlist import name_of
-from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.state.saving import Saver
 from npr_viewer.app.state.session import Session
+from npr_viewer.app.state.uncut import before_cutting
 from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.app.ui.context import HAS_IMGUI, UiContext
 from npr_viewer.app.viewport.canvas import Canvas
@@ -30,7 +30,6 @@ from npr_viewer.app.viewport.refinement import Refinement
 from npr_viewer.app.viewport.selection import SelectionOutline
 from npr_viewer.errors import NprError, printable
 from npr_viewer.gl.core.driver import is_software
-from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.styles import Style
 
 if TYPE_CHECKING or HAS_IMGUI:
@@ -229,7 +228,7 @@ class App(ExitStack):
                 self.canvas.show(request)
                 viewer.drew()
                 on_paper = request.settings.drafting.on_paper
-                self.ui.staging = None if on_paper else self._staged(request)
+                self.ui.staging = None if on_paper else before_cutting(request.scene, request.settings)
                 break
             except NprError as error:
                 self.ui.staging = None
@@ -248,11 +247,6 @@ class App(ExitStack):
         model = viewer.loaded.model if viewer.loaded else viewer.playlist.current
         ending = self.interface.remark or "npr-viewer"
         self.screen.set_title(printable(f"{name_of(model)} - {viewer.session.style_name} - {ending}"))
-
-    @staticmethod
-    def _staged(request: PictureRequest) -> Staging:
-        """The picture's parts and camera, with nothing cut but with the section in its settings."""
-        return replace(uncut(request.scene, request.settings), settings=request.settings)
 
     def _paint(self) -> None:
         context, size, picture = self.screen.context, self._size, self.viewer.settings.image.size

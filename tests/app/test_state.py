@@ -8,6 +8,7 @@ import pytest
 import npr_viewer as npr
 from npr_viewer.app.state import orbit
 from npr_viewer.app.state.command import command, quoted_for_windows
+from npr_viewer.app.state.lights import light_at, light_place
 from npr_viewer.app.state.session import Session
 from npr_viewer.app.viewport.resolution import LEVELS, DynamicResolution
 from npr_viewer.cli.parser import parse
@@ -74,8 +75,8 @@ def test_orbiting_holds_the_scale_and_the_target(size, far, ortho):
 
 
 def test_a_light_is_where_it_was_dragged():
-    assert [orbit.light_at(*place) for place in ((0, 0), (1, 0), (0, 0.5))] == [[0, 0], [90, 0], [0, 45]]
-    assert orbit.light_place(orbit.light_at(-0.4, 1.2)) == pytest.approx((-0.4, 1.2), abs=0.02)
+    assert [light_at(*place) for place in ((0, 0), (1, 0), (0, 0.5))] == [[0, 0], [90, 0], [0, 45]]
+    assert light_place(light_at(-0.4, 1.2)) == pytest.approx((-0.4, 1.2), abs=0.02)
 
 
 def test_a_coarse_model_has_fewer_triangles_and_the_same_shape():

@@ -3,6 +3,7 @@
 import math
 
 from npr_viewer.app.state import orbit, parts
+from npr_viewer.app.state.lights import light_at
 from npr_viewer.app.state.viewer import Viewer
 
 ZOOM_STEP = 1.15  # for one notch of the wheel
@@ -18,7 +19,7 @@ def turn_wheel(viewer: Viewer, notches: float, x: float, y: float) -> None:
 def light_under(x: float, y: float, size: tuple[int, int]) -> list[int]:
     """The angles of a light that is dragged to this pixel."""
     reach = min(size) / 2
-    return orbit.light_at((x - size[0] / 2) / reach, (size[1] / 2 - y) / reach)
+    return light_at((x - size[0] / 2) / reach, (size[1] / 2 - y) / reach)
 
 
 class Drag:

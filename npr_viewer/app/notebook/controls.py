@@ -15,9 +15,9 @@ from jupyter_rfb import RemoteFrameBuffer
 from npr_viewer.app.input import gestures
 from npr_viewer.app.notebook.painter import painter
 from npr_viewer.app.state import parts
-from npr_viewer.app.state.orbit import uncut
 from npr_viewer.app.state.playback import Playback
 from npr_viewer.app.state.session import Session
+from npr_viewer.app.state.uncut import uncut
 from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.pipeline.library import prepare

@@ -1,18 +1,16 @@
-"""Movements of the camera and the lights, as changes of settings that are short enough to type."""
+"""Movements of the camera, as changes of settings that are short enough to type."""
 
 import math
-from collections import deque
 from typing import Any
 
 import numpy as np
 
 from npr_viewer.app.state import walking
+from npr_viewer.app.state.uncut import uncut
 from npr_viewer.geometry.arrays import Array
-from npr_viewer.pipeline.stage import stage
 from npr_viewer.scene.instances import Instances
 from npr_viewer.scene.scene import Scene
-from npr_viewer.scene.staging import Staging
-from npr_viewer.scene.viewing.camera import Camera, direction
+from npr_viewer.scene.viewing.camera import Camera
 from npr_viewer.settings.changes import changed
 from npr_viewer.settings.tree import Settings
 
@@ -20,22 +18,6 @@ LEAST_ZOOM, MOST_ZOOM = 0.02, 5000
 TURN = 200  # degrees for a drag across the picture's shorter side
 
 Changes = dict[str, Any]
-
-
-# The last two, as a drag asks for the last frame's again. They are found by equality, which is decided by
-# identity for what has not changed, where a hash would read every name in a long list of hidden parts.
-_recent: deque[tuple[Scene, Settings, Staging]] = deque(maxlen=2)
-forget = _recent.clear
-
-
-def uncut(scene: Scene, settings: Settings) -> Staging:
-    """Without the section, which is slow to make and does not move the camera. It reads no file."""
-    for known_scene, known_settings, staging in reversed(_recent):
-        if known_scene is scene and known_settings == settings:
-            return staging
-    staging = stage(scene, changed(settings, {"drafting.section": None}), reread=False)
-    _recent.append((scene, settings, staging))
-    return staging
 
 
 def orbit(scene: Scene, settings: Settings, right: float, down: float) -> Changes:
@@ -87,20 +69,6 @@ def set_free(scene: Scene, settings: Settings, flying: bool) -> Changes:
     if settings.camera.is_free:
         return {}
     return (walking.take_off if flying else walking.step_in)(uncut(scene, settings))
-
-
-def light_at(right: float, up: float) -> list[int]:
-    """The angles of a light on a map of the sky: the eye is in the middle, and the sides are 1 away."""
-    away, around = min(math.hypot(right, up), 1.9) * math.pi / 2, math.atan2(up, right)
-    x, y, z = math.sin(away) * math.cos(around), math.sin(away) * math.sin(around), math.cos(away)
-    return [round(math.degrees(math.atan2(x, z))), round(math.degrees(math.asin(y)))]
-
-
-def light_place(angles: tuple[float, ...]) -> tuple[float, float]:
-    """The reverse of `light_at`."""
-    x, y, z = direction(*angles) if angles else (0, 0, 1)
-    away, around = math.acos(z) * 2 / math.pi, math.atan2(y, x)
-    return away * math.cos(around), away * math.sin(around)
 
 
 def _zoom(value: float) -> float:

@@ -1,8 +1,7 @@
 """Selecting parts, and hiding, ghosting, highlighting and isolating them."""
 
-from dataclasses import replace
-
 from npr_viewer.app.state import naming, orbit
+from npr_viewer.app.state.uncut import before_cutting
 from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.errors import ModelError
 from npr_viewer.geometry.arrays import Array
@@ -93,9 +92,8 @@ def _isolate(viewer: Viewer, parts: frozenset[int]) -> None:
     """A section that misses what is left would be an error, so it ends."""
     viewer.refit(_listing(viewer, "model.only", parts))
     if viewer.loaded and viewer.settings.drafting.section:
-        settings = viewer.shown()
         try:
-            placed_planes(replace(orbit.uncut(viewer.loaded.scene, settings), settings=settings))
+            placed_planes(before_cutting(viewer.loaded.scene, viewer.shown()))
         except ModelError:
             viewer.session.reset("drafting.section")
             viewer.messages.say("The section misses these parts, so it is switched off")

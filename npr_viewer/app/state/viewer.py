@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from npr_viewer.app.state import naming, orbit
+from npr_viewer.app.state import naming, orbit, uncut
 from npr_viewer.app.state.glide import Glide
 from npr_viewer.app.state.history import History, State
 from npr_viewer.app.state.loading import Loaded, Loader
@@ -228,7 +228,7 @@ class Viewer:
         if saved & named:
             self._edition += 1
             self._backups.retry()
-            orbit.forget()
+            uncut.forget()
             if shader := self.settings.shader.file:
                 self._forget_lost_uniforms(shader)
         if saved & sources and self.loaded:
@@ -244,7 +244,7 @@ class Viewer:
         for worker in (self.loader, self.helper):
             worker.drop()
             worker.close(wait=False)
-        orbit.forget()
+        uncut.forget()
         self._backups.close()
 
     def _forget_lost_uniforms(self, path: str) -> None:

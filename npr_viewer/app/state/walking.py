@@ -10,7 +10,7 @@ from npr_viewer.geometry.arrays import Array, unit
 from npr_viewer.scene.staging import Staging
 from npr_viewer.scene.surroundings import Surroundings, around_the_eye
 from npr_viewer.scene.viewing.camera import Camera, direction
-from npr_viewer.scene.viewing.free_camera import FOV, FreeCamera, angles_of
+from npr_viewer.scene.viewing.free_camera import FOV, FreeCamera
 from npr_viewer.settings.drafting import UNITS
 
 Changes = dict[str, Any]
@@ -117,11 +117,6 @@ def step_in(staging: Staging) -> Changes:
     views = [[around.reach(*ray) for ray in zip(eyes, unit(fan), strict=True)] for fan in fans]
     best = (np.log(np.minimum(views, camera.radius)).mean(axis=0) + ways @ ahead / 2).argmax()
     return upright | _placed(staging, eyes[best], ways[best])
-
-
-def world_angles(camera: Camera, angles: list[int]) -> list[int]:
-    """From a light's angles relative to the camera, to those that fix it there in the world."""
-    return [round(x) for x in angles_of(direction(*angles) @ camera.axes @ camera.upright)]
 
 
 def _free(staging: Staging) -> FreeCamera:

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 from npr_viewer.app.screen import Screen
 from npr_viewer.app.state import orbit
 from npr_viewer.app.state.figures import Figures, is_document
+from npr_viewer.app.state.lights import world_angles
 from npr_viewer.app.state.noting import Noting
 from npr_viewer.app.state.playlist import file_of
 from npr_viewer.app.state.saving import Saver
+from npr_viewer.app.state.uncut import uncut
 from npr_viewer.app.state.viewer import Viewer
-from npr_viewer.app.state.walking import world_angles
 from npr_viewer.export.files import unused_path
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.readers import OFFERED
@@ -118,7 +119,7 @@ class UiContext:
         settings, loaded = self.session.settings, self.viewer.loaded
         if not (loaded and self.staging and (settings.camera.is_free or settings.light.is_fixed)):
             return None
-        return orbit.uncut(loaded.scene, replace(self.staging.settings, light=settings.light))
+        return uncut(loaded.scene, replace(self.staging.settings, light=settings.light))
 
     def move_plane(self, number: int, point: Array) -> None:
         """Slide one of the section's planes to a point of world space."""

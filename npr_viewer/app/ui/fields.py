@@ -1,6 +1,7 @@
 """A control for any setting, chosen by its kind."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from slimgui import imgui
@@ -35,6 +36,11 @@ SWATCH = (
 
 def title(name: str) -> str:
     return SPELLED_OUT.get(name) or name.replace("_", " ").capitalize()
+
+
+@cache
+def keys_of(group: str) -> list[str]:
+    return [key for key in SPECS if key.rpartition(".")[0] == group]
 
 
 def fields(ui: UiContext, keys: Iterable[str]) -> None:

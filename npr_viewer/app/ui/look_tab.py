@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import fields as dataclass_fields
-from functools import cache, partial
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
 from slimgui import imgui
 
-from npr_viewer.app.state import orbit
+from npr_viewer.app.state.lights import light_at, light_place
 from npr_viewer.app.ui import theme, widgets
 from npr_viewer.app.ui.context import UiContext
-from npr_viewer.app.ui.fields import field, fields, title
+from npr_viewer.app.ui.fields import field, fields, keys_of, title
 from npr_viewer.app.ui.theme import px
 from npr_viewer.app.ui.uniforms import uniform_fields
 from npr_viewer.errors import NprError
@@ -54,11 +54,6 @@ def _parameters(user: UserCode, program: Program) -> list[Parameter]:
         return parameters(*user, program.defaults)
     except NprError:  # the file has gone since it was compiled
         return []
-
-
-@cache
-def keys_of(group: str) -> list[str]:
-    return [key for key in SPECS if key.rpartition(".")[0] == group]
 
 
 class LookTab:
@@ -140,12 +135,12 @@ class LookTab:
         ui, radius, (x, y) = self.ui, px(38), imgui.get_cursor_screen_pos()
         x, y = x + radius + px(14), y + radius
         imgui.invisible_button("sky", (2 * radius + px(28), 2 * radius))
-        places = [orbit.light_place(angles) for angles in lights]
+        places = [light_place(angles) for angles in lights]
         if imgui.is_item_active():
             pointer = (imgui.get_mouse_pos()[0] - x) / radius, (y - imgui.get_mouse_pos()[1]) / radius
             if imgui.is_item_activated():
                 ui.light = min(range(len(places)), key=lambda index: math.dist(places[index], pointer))
-            ui.move_light(orbit.light_at(*pointer))
+            ui.move_light(light_at(*pointer))
         pen, color = imgui.get_window_draw_list(), imgui.get_color_u32
         pen.add_circle_filled((x, y), radius, color(theme.WELL))
         for share in (1, 0.5):

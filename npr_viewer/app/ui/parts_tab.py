@@ -5,8 +5,7 @@ from slimgui import imgui
 from npr_viewer.app.state import naming, parts
 from npr_viewer.app.ui import selection, theme, widgets
 from npr_viewer.app.ui.context import UiContext
-from npr_viewer.app.ui.fields import control, field, fields
-from npr_viewer.app.ui.look_tab import keys_of
+from npr_viewer.app.ui.fields import control, field, fields, keys_of
 from npr_viewer.app.ui.theme import px
 from npr_viewer.app.ui.tree import PartsTree
 from npr_viewer.settings.section import Window

@@ -8,8 +8,7 @@ from slimgui import imgui
 from npr_viewer.app.state import cutting
 from npr_viewer.app.ui import widgets
 from npr_viewer.app.ui.context import UiContext
-from npr_viewer.app.ui.fields import field, fields
-from npr_viewer.app.ui.look_tab import keys_of
+from npr_viewer.app.ui.fields import field, fields, keys_of
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.tree import SPECS, VIEWS
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import moderngl
 
-from npr_viewer.app.state.orbit import uncut
 from npr_viewer.app.state.request import PictureRequest
+from npr_viewer.app.state.uncut import before_cutting, uncut
 from npr_viewer.app.viewport.resolution import DynamicResolution
 from npr_viewer.gl.prepare import table_key
 from npr_viewer.gl.renderer import Renderer
@@ -28,7 +28,7 @@ def without_supersampling(settings: Settings) -> Settings:
 
 
 def with_samples(settings: Settings, samples: int) -> Settings:
-    """With so many paths for each point, if it is traced. With none, it is the stand-in."""
+    """With so many paths for each point, if it is traced. With none, it is drawn without tracing."""
     return changed(settings, {"trace.samples": samples}) if settings.is_traced else settings
 
 
@@ -97,7 +97,7 @@ class LiveFrames:
     def refined(self, request: PictureRequest) -> None:
         """A finished picture was drawn, so its section is cut exactly, and frames can use that too."""
         if request.settings.drafting.section:
-            staging = replace(uncut(request.scene, request.settings), settings=request.settings)
+            staging = before_cutting(request.scene, request.settings)
             self._exact_sections = [*self._exact_sections[-1:], _section_key(staging)]  # one for each side
 
     def _sectioned(self, staging: Staging, exact: bool) -> Staging:
