@@ -19,6 +19,7 @@ from npr_viewer.app.screen import Screen
 from npr_viewer.app.state.figures import figure_session, is_document
 from npr_viewer.app.state.playback import Playback
 from npr_viewer.app.state.playlist import name_of
+from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.state.saving import Saver
 from npr_viewer.app.state.session import Session
 from npr_viewer.app.state.uncut import before_cutting
@@ -28,7 +29,7 @@ from npr_viewer.app.viewport.canvas import Canvas
 from npr_viewer.app.viewport.live import QUICK_TRIANGLES
 from npr_viewer.app.viewport.refinement import Refinement
 from npr_viewer.app.viewport.selection import SelectionOutline
-from npr_viewer.errors import NprError, printable
+from npr_viewer.errors import printable
 from npr_viewer.gl.core.driver import is_software
 from npr_viewer.settings.styles import Style
 
@@ -223,19 +224,7 @@ class App(ExitStack):
         self._is_laid_out = False
         if self.canvas.live.wobbles and viewer.request() == self.canvas.request:
             self.canvas.wobble()
-        while (request := viewer.request()) != self.canvas.request and request:
-            try:
-                self.canvas.show(request)
-                viewer.drew()
-                on_paper = request.settings.drafting.on_paper
-                self.ui.staging = None if on_paper else before_cutting(request.scene, request.settings)
-                break
-            except NprError as error:
-                self.ui.staging = None
-                if not viewer.recover(error):
-                    break
-        if viewer.failure:
-            raise viewer.failure
+        viewer.draw(lambda request: request != self.canvas.request, self._show)
         if self._messages != viewer.messages.showing():
             self._messages, self._awake_until = viewer.messages.showing(), time.monotonic() + LINGER
         self._lay_out()  # ImGui places a new window by the size that it had in the frame before
@@ -244,9 +233,14 @@ class App(ExitStack):
         if self._painted != painting:
             self._painted = painting
             self._paint()
-        model = viewer.loaded.model if viewer.loaded else viewer.playlist.current
         ending = self.interface.remark or "npr-viewer"
-        self.screen.set_title(printable(f"{name_of(model)} - {viewer.session.style_name} - {ending}"))
+        self.screen.set_title(printable(f"{name_of(viewer.model)} - {viewer.session.style_name} - {ending}"))
+
+    def _show(self, request: PictureRequest) -> None:
+        self.ui.staging = None  # it stays so if the picture fails
+        self.canvas.show(request)
+        if not request.settings.drafting.on_paper:
+            self.ui.staging = before_cutting(request.scene, request.settings)
 
     def _paint(self) -> None:
         context, size, picture = self.screen.context, self._size, self.viewer.settings.image.size

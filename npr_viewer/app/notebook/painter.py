@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Protocol, TypeVar
 
 import moderngl
@@ -20,7 +20,6 @@ from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.app.viewport.canvas import Canvas
 from npr_viewer.app.viewport.live import QUICK_TRIANGLES
 from npr_viewer.app.viewport.refinement import Refinement
-from npr_viewer.errors import NprError
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.gl.core.context import create_headless, no_driver
 
@@ -142,18 +141,7 @@ class Painter:
             viewer.watch()
         if viewer.playback.is_playing and not view.is_behind:
             viewer.play(Playback.tick)
-        while (request := viewer.request()) and not viewer.failure and self._is_due(view, request):
-            try:
-                self._unfinished = [*(each for each in self._unfinished if each is not view), view]
-                self._drawn[view] = request
-                canvas.show(request)
-                viewer.drew()
-                break
-            except NprError as error:
-                if not viewer.recover(error):
-                    break
-        if viewer.failure:
-            raise viewer.failure
+        viewer.draw(partial(self._is_due, view), partial(self._show, view))
         if self._unfinished[-1:] == [view] and canvas.request == self._drawn[view]:
             if self._sent == canvas.version:
                 canvas.wobble()
@@ -170,6 +158,11 @@ class Painter:
         """It has changed, or another view took the canvas before this one's picture was finished."""
         has_turn = self._unfinished[-1:] == [view] and self._canvas.request != request
         return has_turn or request != self._drawn[view]
+
+    def _show(self, view: View, request: PictureRequest) -> None:
+        self._unfinished = [*(each for each in self._unfinished if each is not view), view]
+        self._drawn[view] = request
+        self._canvas.show(request)
 
     def _pixels(self, size: tuple[int, int]) -> Array:
         if self._target.size != size:

@@ -3,16 +3,15 @@
 The package `notes` is imported only once there is a note, and rays are cast on the helper's thread.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from npr_viewer.app.state.background import in_background
 from npr_viewer.app.state.session import without_notes
 from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.geometry.arrays import Array
-from npr_viewer.pipeline.stage import stage_geometry
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.notes import Note, Notes, Point
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from npr_viewer.notes.placed import Placed
     from npr_viewer.notes.snapping import Snaps
 
-T = TypeVar("T")
 Pixel = tuple[float, float]
 TWO_ENDS = ("measure", "arrow")  # the tools that take two clicks
 
@@ -104,7 +102,7 @@ class Noting:
         if loaded and self._snaps[0] != (loaded.scene, settings) and not self.viewer.helper.busy:
             key = loaded.scene, settings
             self._snaps = key, None
-            self._in_background(_find_snaps, lambda snaps: setattr(self, "_snaps", (key, snaps)))
+            in_background(self.viewer, _find_snaps, lambda snaps: setattr(self, "_snaps", (key, snaps)))
         return self._snaps[1] if loaded and self._snaps[0] == (loaded.scene, settings) else None
 
     def click(self, pixel: Pixel, reach: float) -> None:
@@ -138,7 +136,7 @@ class Noting:
             elif tool == "measure" and tie.across:
                 self._add(Note(tool, tie.part, tie.across[0], to=tie.across[1], text="Ø{}"))
 
-        self._in_background(find, found)
+        in_background(self.viewer, find, found)
 
     def reword(self, placed: "Placed") -> None:
         x, y = placed.box.mean(axis=0).tolist()
@@ -183,7 +181,7 @@ class Noting:
                 self.put(notes)
 
         before = self.viewer.settings.notes
-        self._in_background(move, moved, lambda: moved(None))
+        in_background(self.viewer, move, moved, lambda: moved(None))
 
     def delete(self, staging: Staging | None) -> None:
         """The selected note, which need not show."""
@@ -210,27 +208,6 @@ class Noting:
     def _is_current(self, placed: "Placed") -> bool:
         """Undo or a saved file may have changed the notes during an edit."""
         return placed.index is None or self.viewer.settings.notes[placed.index :][:1] == (placed.note,)
-
-    def _in_background(
-        self,
-        work: Callable[[Staging], T],
-        done: Callable[[T], object],
-        lost: Callable[[], object] = lambda: None,
-    ) -> None:
-        """`lost` is called in place of `done` if the work fails, or another model has been opened."""
-        viewer = self.viewer
-        if viewer.loaded is None:
-            return
-        scene, settings = viewer.loaded.scene, viewer.shown()
-
-        def arrived(result: T) -> object:
-            return done(result) if viewer.loaded and viewer.loaded.scene is scene else lost()
-
-        def failed(error: Exception) -> None:
-            lost()
-            raise error
-
-        viewer.helper.submit("", lambda: work(stage_geometry(scene, settings)), arrived, failed)
 
 
 def _with_notes(staging: Staging, settings: Settings) -> Staging:

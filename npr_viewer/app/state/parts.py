@@ -1,32 +1,31 @@
 """Selecting parts, and hiding, ghosting, highlighting and isolating them."""
 
 from npr_viewer.app.state import naming, orbit
+from npr_viewer.app.state.background import in_background
 from npr_viewer.app.state.uncut import before_cutting
 from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.errors import ModelError
 from npr_viewer.geometry.arrays import Array
-from npr_viewer.pipeline.stage import stage_geometry
 from npr_viewer.scene.sections.cutouts import placed_planes
 from npr_viewer.scene.selection import tree_of
+from npr_viewer.scene.staging import Staging
 
 
 def select_at(viewer: Viewer, x: float, y: float, adding: bool) -> None:
     """The first ray through a large model takes a while, so it is cast in the background."""
     if viewer.loaded is None or len(viewer.loaded.scene.parts) < 2:
         return
-    scene, settings = viewer.loaded.scene, viewer.shown()
 
-    def find() -> int | None:
+    def find(staging: Staging) -> int | None:
         from npr_viewer.assembly.pick import part_at
 
-        return part_at(stage_geometry(scene, settings), x, y)
+        return part_at(staging, x, y)
 
     def found(part: int | None) -> None:
-        if viewer.loaded and viewer.loaded.scene is scene:
-            select(viewer, frozenset(() if part is None else (part,)), adding)
-            viewer.picked = part
+        select(viewer, frozenset(() if part is None else (part,)), adding)
+        viewer.picked = part
 
-    viewer.helper.submit("", find, found)
+    in_background(viewer, find, found)
 
 
 def select(viewer: Viewer, parts: frozenset[int], adding: bool = False) -> None:
@@ -44,20 +43,17 @@ def select_group(viewer: Viewer) -> None:
 
 def aim_at(viewer: Viewer, x: float, y: float) -> None:
     """Orbit about the point of the surface that is under a pixel."""
-    if viewer.loaded is None:
-        return
-    scene, settings = viewer.loaded.scene, viewer.shown()
 
-    def find() -> Array | None:
+    def find(staging: Staging) -> Array | None:
         from npr_viewer.assembly.pick import point_at
 
-        return point_at(stage_geometry(scene, settings), x, y)
+        return point_at(staging, x, y)
 
     def found(point: Array | None) -> None:
-        if point is not None and viewer.loaded and viewer.loaded.scene is scene:
+        if point is not None:
             viewer.steer(orbit.aim, point)
 
-    viewer.helper.submit("", find, found)
+    in_background(viewer, find, found)
 
 
 def members(viewer: Viewer, key: str) -> frozenset[int]:

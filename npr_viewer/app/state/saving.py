@@ -33,8 +33,7 @@ class Saver:
     @property
     def stem(self) -> str:
         """A name for files, made of the model's and the style's."""
-        name = self.viewer.loaded.scene.name if self.viewer.loaded else "model"
-        return f"{name}-{Path(self.viewer.session.style).stem}"
+        return f"{self.viewer.scene_name}-{Path(self.viewer.session.style).stem}"
 
     def screenshot(self) -> None:
         self.viewer.when_loaded(lambda: self.export(None))
@@ -94,12 +93,11 @@ class Saver:
         self._saved(path)
 
     def command(self) -> str:
-        model = self.viewer.loaded.model if self.viewer.loaded else self.viewer.playlist.current
         output = str(unused_path(self.stem, ".png"))
         settings = self.viewer.settings
         if self.steps.is_edited:  # it gets this name when the command is copied
             settings = changed(settings, {"assembly.plan": self.steps.free_name})
-        return command(model, self.viewer.session.style, settings, output)
+        return command(self.viewer.model, self.viewer.session.style, settings, output)
 
     def print_command(self) -> None:
         def tell() -> None:

@@ -43,9 +43,7 @@ class Steps:
 
     @property
     def free_name(self) -> Path:
-        return unused_path(
-            f"{self.viewer.loaded.scene.name if self.viewer.loaded else 'model'}-plan", ".json"
-        )
+        return unused_path(f"{self.viewer.scene_name}-plan", ".json")
 
     @property
     def own_file(self) -> Path | None:

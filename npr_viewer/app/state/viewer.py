@@ -56,6 +56,16 @@ class Viewer:
         return self.session.settings
 
     @property
+    def model(self) -> Any:
+        """As it was given: the one that shows or, at first, the one that is being read."""
+        return self.loaded.model if self.loaded else self.playlist.current
+
+    @property
+    def scene_name(self) -> str:
+        """The start of the names that are suggested for files."""
+        return self.loaded.scene.name if self.loaded else "model"
+
+    @property
     def moving(self) -> bool:
         return self._glide is not None
 
@@ -197,28 +207,20 @@ class Viewer:
         shown = self.shown() if self.shows_notes else without_notes(self.shown())
         return PictureRequest(scene, self.loaded.coarse, shown, self._edition, has_tables)
 
-    def drew(self) -> None:
-        """The last request was drawn."""
-        self._good, files = copy(self.session), files_in(self.settings)
-        self._backups.keep(files)
-        if not self._backups.substitutes(files):
-            self.messages.clear("file")
-
-    def recover(self, error: NprError) -> bool:
-        """The last request failed. Go back to something that worked; False if nothing is left to try."""
-        if self._backups.mark_broken(files_in(self.settings)):
-            self.messages.say(error, "error", "file")
-            return True
-        if self._good is None:
-            self.failure = error
-            return False
-        self.messages.say(error, "error")
-        failed = self.settings
-        self._retract()
-        self.session.go_back(self._good)
-        if self.settings == failed:
-            self.session.reset(*OF_ONE_MODEL)
-        return self.settings != failed
+    def draw(
+        self, is_due: Callable[[PictureRequest], bool], show: Callable[[PictureRequest], object]
+    ) -> None:
+        """Show the request if it is due. If that fails, settings that worked are tried in its place."""
+        while (request := self.request()) and not self.failure and is_due(request):
+            try:
+                show(request)
+                self._drew()
+                break
+            except NprError as error:
+                if not self._recover(error):
+                    break
+        if self.failure:
+            raise self.failure
 
     def watch(self) -> None:
         """Take up the files that were saved."""
@@ -246,6 +248,29 @@ class Viewer:
             worker.close(wait=False)
         uncut.forget()
         self._backups.close()
+
+    def _drew(self) -> None:
+        """The last request was drawn, so its settings and files are the ones to go back to."""
+        self._good, files = copy(self.session), files_in(self.settings)
+        self._backups.keep(files)
+        if not self._backups.substitutes(files):
+            self.messages.clear("file")
+
+    def _recover(self, error: NprError) -> bool:
+        """The last request failed. Go back to something that worked; False if nothing is left to try."""
+        if self._backups.mark_broken(files_in(self.settings)):
+            self.messages.say(error, "error", "file")
+            return True
+        if self._good is None:
+            self.failure = error
+            return False
+        self.messages.say(error, "error")
+        failed = self.settings
+        self._retract()
+        self.session.go_back(self._good)
+        if self.settings == failed:
+            self.session.reset(*OF_ONE_MODEL)
+        return self.settings != failed
 
     def _forget_lost_uniforms(self, path: str) -> None:
         """A uniform that was set with a slider must not stand in the way of an edit that removes it."""

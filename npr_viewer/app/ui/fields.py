@@ -53,9 +53,8 @@ def field(ui: UiContext, key: str, name: str = "") -> None:
     kind, about, _ = SPECS[key]
     value, own = ui.session.settings.get(key), ui.session.base.get(key)
     with widgets.scope(key):
-        widgets.label(name or title(key.rpartition(".")[2]), theme.TEXT if value == own else theme.ACCENT)
-        widgets.tip(f"{about}\n{key}" + ("" if value == own else f"\nClick to go back to {kind.text(own)}"))
-        if imgui.is_item_clicked() and value != own:
+        name, is_changed = name or title(key.rpartition(".")[2]), value != own
+        if widgets.reset_label(name, f"{about}\n{key}", is_changed, kind.text(own) if is_changed else ""):
             ui.change(values(ui.session.base, [key]))
         widgets.beside()
         inner = kind.kind if isinstance(kind, Unless) else kind

@@ -50,9 +50,7 @@ class Panel:
         side, gap = imgui.get_frame_height(), imgui.get_style().item_spacing[0]
         room = imgui.get_content_region_avail()[0] - 2 * (side + gap) - px(64)
         imgui.push_font(None, theme.FONT_SIZE * 1.25)
-        imgui.text(
-            widgets.shortened(name_of(loaded.model if loaded else ui.viewer.playlist.current), room - gap)
-        )
+        imgui.text(widgets.shortened(name_of(ui.viewer.model), room - gap))
         imgui.pop_font()
         imgui.same_line(room + imgui.get_style().window_padding[0])
         imgui.begin_disabled(len(ui.viewer.playlist.models) < 2)

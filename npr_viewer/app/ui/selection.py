@@ -61,9 +61,7 @@ def look_fields(ui: UiContext, scene: Scene) -> None:
     look = naming.look_of(scene, ui.viewer.settings.rules, ui.viewer.selected)
     for key, (name, kind, unset) in LOOK.items():
         with widgets.scope(key):
-            widgets.label(name, theme.ACCENT if key in look else theme.TEXT)
-            widgets.tip(RULE_KEYS[key][1] + "\nClick to go back to the style's" * (key in look))
-            if imgui.is_item_clicked() and key in look:
+            if widgets.reset_label(name, RULE_KEYS[key][1], key in look, "the style's"):
                 _change(ui, scene, {key: None})
             widgets.beside()
             value = look.get(key, unset)

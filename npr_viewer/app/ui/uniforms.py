@@ -4,7 +4,7 @@ from typing import Any
 
 from slimgui import imgui
 
-from npr_viewer.app.ui import theme, widgets
+from npr_viewer.app.ui import widgets
 from npr_viewer.app.ui.context import UiContext
 from npr_viewer.app.ui.fields import control, title
 from npr_viewer.gl.core.custom import Parameter
@@ -17,9 +17,7 @@ def uniform_fields(ui: UiContext, parameters: list[Parameter]) -> None:
     for parameter in parameters:
         name, text = parameter.name, given.get(parameter.name)
         with widgets.scope(f"uniform {name}"):
-            widgets.label(title(name), theme.TEXT if text is None else theme.ACCENT)
-            widgets.tip(f"--set {name}=…" + "\nClick to go back to the shader's value" * (text is not None))
-            if imgui.is_item_clicked() and text is not None:
+            if widgets.reset_label(title(name), f"--set {name}=…", text is not None, "the shader's value"):
                 others = [pair for pair in given.items() if pair[0] != name]
                 ui.change({"shader.uniforms": Table().text(others)})
             widgets.beside()

@@ -74,6 +74,13 @@ def label(text: str, color: RGBA = theme.TEXT) -> None:
     imgui.text_colored(color, text)
 
 
+def reset_label(text: str, about: str, is_changed: bool, original: str) -> bool:
+    """A label that is in colour if its value has been changed. True if it is clicked then, to reset that."""
+    label(text, theme.ACCENT if is_changed else theme.TEXT)
+    tip(about + f"\nClick to go back to {original}" * is_changed)
+    return is_changed and imgui.is_item_clicked()
+
+
 def beside() -> None:
     imgui.same_line(theme.px(theme.PANEL_WIDTH * LABEL_SHARE))
     imgui.set_next_item_width(-1)
