@@ -11,13 +11,14 @@ from npr_viewer.assembly.labelling.labels import shortened
 from npr_viewer.assembly.plan import Plan, parts_of
 from npr_viewer.assembly.progress import progress
 from npr_viewer.assembly.steps.step_views import step_views
-from npr_viewer.export.manual_figures import Figures, Painter, moved
+from npr_viewer.export.manual_figures import Figures, Painter
 from npr_viewer.export.manual_parts import CAPTION, Parts
 from npr_viewer.export.manual_steps import StepCell
 from npr_viewer.export.manual_words import BODY, HEADING, SMALL, TITLE, counted, paragraph
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.page.fonts import text_width
+from npr_viewer.page.moving import moved_layers
 from npr_viewer.page.page import Layer, Page, Strokes, Text
 from npr_viewer.page.paper import units_of
 from npr_viewer.scene.scene import Scene
@@ -69,7 +70,7 @@ class Booklet:
             Parts(self.figures, self.plan.listed, None, self.pixel), self.plan, self.steps[index].view
         )
         page = np.array(size) * LONE_STEP / min(size)
-        layers = moved(step.draw(page - 2 * LONE_MARGIN), np.full(2, LONE_MARGIN))
+        layers = moved_layers(step.draw(page - 2 * LONE_MARGIN), np.full(2, LONE_MARGIN))
         title = f"{self.title}: step {step.view.panel.number}"
         return Page((page[0], page[1]), tuple(layers), self.colors.paper, title=title)
 
@@ -86,7 +87,7 @@ class Booklet:
         corner = np.array([left, y + 90])
         parts = parts_of([step for step in self.plan.steps if not step.spare]) or parts
         figure = self.figures.draw(self.figures.stage(parts, self.view, (right, bottom + FOOTER) - corner))
-        return [*moved(figure, corner), Layer("text", text)]
+        return [*moved_layers(figure, corner), Layer("text", text)]
 
     def _footer(self, number: int) -> Layer:
         (left, _), (right, bottom), quiet = *self.body, self.colors.quiet
@@ -118,7 +119,7 @@ class Booklet:
         for some, cells in self._paged():
             layers, rules = [], []
             for step, cell in zip(some, cells, strict=False):
-                layers += moved(step.draw(cell[1] - cell[0]), cell[0])
+                layers += moved_layers(step.draw(cell[1] - cell[0]), cell[0])
                 (left, top), (right, bottom) = cell
                 rules += [[(left - GUTTER / 2, top), (left - GUTTER / 2, bottom)]] * bool(left > MARGIN)
                 rules += [[(left, top - GUTTER / 2), (right, top - GUTTER / 2)]] * bool(top > MARGIN)

@@ -13,12 +13,14 @@ from npr_viewer.assembly.mechanics.rigid import joined
 from npr_viewer.assembly.sight import Sight
 from npr_viewer.assembly.steps.part_lines import Crossings, PartLines
 from npr_viewer.assembly.steps.step_views import StepView
+from npr_viewer.export.manual_arrows import ArrowPen
 from npr_viewer.geometry import spans
 from npr_viewer.geometry.arrays import Array, bounds
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.lines.curves import Curves
-from npr_viewer.page.page import Fill, Item, Layer, Raster, Strokes, Text, rectangle
-from npr_viewer.page.paper import ink_and_paper
+from npr_viewer.page.moving import moved_layers as moved
+from npr_viewer.page.page import Fill, Item, Layer, Strokes, rectangle
+from npr_viewer.page.paper import WHITE, ink_and_paper
 from npr_viewer.page.strokes import stroke_layers
 from npr_viewer.scene.instances import instances_at
 from npr_viewer.scene.scene import Scene
@@ -28,7 +30,6 @@ from npr_viewer.settings.changes import changed
 from npr_viewer.settings.kinds import RGBA, lightness
 from npr_viewer.settings.tree import DEFAULTS, Settings
 
-WHITE: RGBA = (1, 1, 1, 1)
 INK: RGBA = (0.11, 0.13, 0.16, 1)
 QUIET: RGBA = (0.36, 0.39, 0.43, 1)
 BLUE: RGBA = (0.09, 0.32, 0.66, 1)
@@ -41,10 +42,8 @@ PAD = 12  # pixels around a figure, for the width of its lines
 BUILT_PEN, NEW_PEN = (QUIET, 0.8), (BLUE, 1)  # a colour and a weight
 SHARING = 1.4  # steps share their lines if they draw each triangle this many times
 FIXED_COST = 200  # what a part costs to draw besides its triangles, in triangles
-SHARED_SIDE, MOST_STRETCH = (
-    1300,
-    1.5,
-)  # shared lines are found for a drawing of this size, and enlarged by this
+# Shared lines are found for a drawing of this side in pixels, and enlarged by at most this factor.
+SHARED_SIDE, MOST_STRETCH = 1300, 1.5
 FIGURE_STYLE = {
     "shading": {"model": "toon", "recolor": True},
     "toon": {"breaks": [0.35], "tones": [0.92, 1], "ambient": "#002050"},
@@ -76,6 +75,10 @@ class Colors(NamedTuple):
     @property
     def rule(self) -> RGBA:
         return (*self.quiet[:3], 0.3)
+
+    @property
+    def arrows(self) -> ArrowPen:
+        return ArrowPen(self.alert, self.paper, LINE)
 
 
 class Figures:
@@ -247,13 +250,8 @@ class Figures:
         seen = (met < 0).reshape(points.shape[:2]) & ((pixels > 0) & (pixels < camera.size)).all(axis=2)
         changes = np.argwhere(np.diff(np.pad(seen, ((0, 0), (1, 1))), axis=1)).reshape(-1, 2, 2)
         runs = [pixels[row, [start, stop - 1]] for (row, start), (_, stop) in changes if stop - start > 1]
-        items: list[Item] = [Strokes(Polylines.of(runs), colors.alert, 0.6 * LINE, (3 * LINE, 2.5 * LINE))]
-        for arrow in step.arrows:
-            start, tip = camera.project(np.array(arrow))[:, :2]
-            items += straight_arrow(start, tip, colors)
-        for arc in step.twists:
-            items += curved_arrow(camera.project(arc)[:, :2], colors)
-        return items
+        trails = Strokes(Polylines.of(runs), colors.alert, 0.6 * LINE, (3 * LINE, 2.5 * LINE))
+        return [trails, *colors.arrows.of_step(step, camera)]
 
 
 _NO_CAMERA = Camera((1, 1), (0, 0), "y", None, np.zeros(3), 1, np.zeros(3), 1)
@@ -288,45 +286,3 @@ def _picked_out(strokes: list[Strokes], sight: Sight, new: Sequence[int]) -> lis
         for pen, item in enumerate(strokes)
         for own, color, weight in inks
     ]
-
-
-def straight_arrow(start: Array, tip: Array, colors: Colors) -> list[Item]:
-    length = max(float(np.hypot(*(tip - start))), 1e-9)
-    along = (tip - start) / length
-    head, aside = min(10 * LINE, 0.55 * length), along[::-1] * (1, -1)
-    half = [
-        start + 0.11 * head * aside,
-        tip - head * (along - 0.11 * aside),
-        tip - head * (along - 0.42 * aside),
-    ]
-    mirrored = [point - 2 * ((point - tip) @ aside) * aside for point in reversed(half)]
-    ring = Polylines.of([[*half, tip, *mirrored, half[0]]])
-    return [Strokes(ring, colors.paper, 1.5 * LINE), Fill(ring, colors.alert)]
-
-
-def curved_arrow(points: Array, colors: Colors) -> list[Item]:
-    """Along (n, 2) points, with its head at the last."""
-    head = min(7 * LINE, 0.4 * float(np.ptp(bounds(points), axis=0).max()))
-    neck = np.flatnonzero(np.linalg.norm(points - points[-1], axis=1) >= head)[-1]
-    along = (points[-1] - points[neck]) * head / max(float(np.linalg.norm(points[-1] - points[neck])), 1e-9)
-    aside, base = 0.45 * along[::-1] * (1, -1), points[neck]
-    shaft, tip = (
-        Polylines.of([points[: neck + 1]]),
-        Polylines.of([[base + aside, base + along, base - aside, base + aside]]),
-    )
-    width = 0.22 * head
-    edges = [Strokes(shaft, colors.paper, width + LINE), Strokes(tip, colors.paper, LINE)]
-    return [*edges, Strokes(shaft, colors.alert, width), Fill(tip, colors.alert)]
-
-
-def moved(layers: Sequence[Layer], corner: Array) -> list[Layer]:
-    """A figure's layers, with its corner at a place on the page."""
-
-    def shifted(item: Item) -> Item:
-        if isinstance(item, Text | Raster):
-            return replace(item, x=item.x + corner[0], y=item.y + corner[1])
-        if isinstance(item, Fill):
-            return replace(item, rings=Polylines(item.rings.points + corner, item.rings.starts))
-        return replace(item, lines=Polylines(item.lines.points + corner, item.lines.starts))
-
-    return [Layer(layer.name, tuple(map(shifted, layer.items))) for layer in layers]

@@ -7,11 +7,12 @@ import numpy as np
 
 from npr_viewer.assembly.exploded.occlusion import ViewAngles
 from npr_viewer.assembly.labelling.bom import BomItem
-from npr_viewer.export.manual_figures import Figures, moved
+from npr_viewer.export.manual_figures import Figures
 from npr_viewer.export.manual_words import BODY, LEADING, SMALL, badge, fitted
 from npr_viewer.export.parts_csv import part_sizes
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.page.fonts import text_width
+from npr_viewer.page.moving import moved_layers
 from npr_viewer.page.page import Layer, Text
 from npr_viewer.scene.viewing.camera import view_axes
 from npr_viewer.settings.drafting import UNITS
@@ -57,7 +58,7 @@ class Parts:
         for number, cell in cells.items():
             room, true = cell[1] - cell[0] - (0, CAPTION + 10), self.true_size(number)
             if true and (true[1] <= room).all():
-                layers += moved(true[0], cell[0] + (room - true[1]) / 2)
+                layers += moved_layers(true[0], cell[0] + (room - true[1]) / 2)
             else:
                 part = max(self.listed[number - 1].parts[:24], key=lambda part: self._face_shown(part, view))
                 share = np.clip((self.figures.bodies.sizes[part, 2] / self._largest) ** 0.25, 0.6, 1)

@@ -10,12 +10,13 @@ import numpy as np
 from npr_viewer.assembly.labelling.labels import Label, leader, pill, place_labels
 from npr_viewer.assembly.plan import Plan, parts_of
 from npr_viewer.assembly.steps.step_views import StepView, close_up
-from npr_viewer.export.manual_figures import LINE, curved_arrow, moved
+from npr_viewer.export.manual_figures import LINE
 from npr_viewer.export.manual_parts import Parts
 from npr_viewer.export.manual_words import BODY, HEADING, SMALL, action, badge, paragraph, turn
 from npr_viewer.geometry.arrays import Array, bounds
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.page.fonts import text_width
+from npr_viewer.page.moving import moved_layers
 from npr_viewer.page.page import Fill, Item, Layer, Strokes, Text, rectangle
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.kinds import RGBA
@@ -75,7 +76,7 @@ class StepCell:
             angles = np.radians(np.linspace(-50, 230, 30))
             way = 1 if (view.view[0] - view.before[0]) % 360 < 180 else -1
             arc = np.column_stack([way * np.cos(angles), np.sin(angles)]) * (21, 13)
-            items += curved_arrow(arc + np.array([x + 22, y + 17]), colors)
+            items += colors.arrows.curved(arc + np.array([x + 22, y + 17]))
             y = say(words, y, SMALL, colors.alert, True, 58)
         if view.step.warning:
             sign = np.array([(0, 31), (18, 0), (36, 31), (0, 31)]) + np.array([x + 4, y])
@@ -109,9 +110,9 @@ class StepCell:
             layers += inset
             fixed[0] = fixed[0]._replace(anchor=window.mean(axis=0))
         if hardware:
-            layers += moved(hardware[0], boxes[-1][0])
+            layers += moved_layers(hardware[0], boxes[-1][0])
         layers.append(Layer("labels", tuple(self._labels(staging, room, fixed))))
-        return [*moved(layers, np.array([0, top])), Layer("text", tuple(text))]
+        return [*moved_layers(layers, np.array([0, top])), Layer("text", tuple(text))]
 
     def _staged(self, view: StepView, parts: list[int], size: Array, scale: float, origin: Array) -> Staging:
         """A point that `Figures.flat` puts at p is drawn at origin + scale × p."""
@@ -154,7 +155,7 @@ class StepCell:
         ground = Layer("inset", (Fill(rectangle(*box), colors.paper),))
         return [
             ground,
-            *moved(figure, box[0]),
+            *moved_layers(figure, box[0]),
             Layer("inset", (Strokes(lines, colors.accent, 0.7 * LINE),)),
         ], seat
 
@@ -172,7 +173,7 @@ class StepCell:
             y = corner[1] + height / 2
             text = [*badge(number, np.array([38, y]), 21, colors.accent, colors.paper)]
             text.append(Text(70, y + 0.35 * SMALL, times, SMALL, colors.ink, bold=True))
-            layers += [*moved(figure, np.array([left, y - size[1] / 2])), Layer("text", tuple(text))]
+            layers += [*moved_layers(figure, np.array([left, y - size[1] / 2])), Layer("text", tuple(text))]
             corner = np.array([max(corner[0], left + size[0], 150), corner[1] + height])
         if not layers:
             return None

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from npr_viewer.assembly.steps.one_step import shown_step
-from npr_viewer.export.manual_figures import RED, Colors, curved_arrow, straight_arrow
+from npr_viewer.export.manual_arrows import ArrowPen
+from npr_viewer.export.manual_figures import LINE, RED
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.page.page import Fill, Item, Layer, Strokes
 from npr_viewer.page.paper import ink_and_paper
@@ -20,13 +19,7 @@ def step_arrows(staging: Staging) -> list[Layer]:
     if settings.assembly.fitted or "trail" not in staging.marks or camera.is_free:
         return []
     view, scale = shown_step(staging.uncut or staging.scene, settings)[1], min(camera.size) / FIGURE
-    colors = Colors(paper=(*ink_and_paper(settings)[1][:3], 1), alert=RED)
-    items: list[Item] = []
-    for arrow in view.arrows:
-        start, tip = camera.project(np.array(arrow))[:, :2] / scale
-        items += straight_arrow(start, tip, colors)
-    for arc in view.twists:
-        items += curved_arrow(camera.project(arc)[:, :2] / scale, colors)
+    items = ArrowPen(RED, (*ink_and_paper(settings)[1][:3], 1), LINE).of_step(view, camera, scale)
     return [Layer("arrows", tuple(_scaled(item, scale) for item in items))] if items else []
 
 
