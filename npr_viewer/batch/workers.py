@@ -41,9 +41,8 @@ class Workers(ThreadPoolExecutor):
         share = cores() // count  # of the cores, for Mesa's software driver; with 0 it draws on our thread
         self._variables = {"LP_NUM_THREADS": str(share if share > 1 else 0)}
         self._children: dict[int, Child] = {}  # by thread
-        self._numbers: dict[
-            int, int
-        ] = {}  # by thread, so that a new process gets the GPU of the one that died
+        # Each thread keeps its number, so that a new process gets the GPU of the one that died.
+        self._numbers: dict[int, int] = {}
         self._changing, self._stopped = threading.Lock(), False
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Future[Any]:  # type: ignore[override]

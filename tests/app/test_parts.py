@@ -133,8 +133,8 @@ def crowd():
 
 
 def test_a_tree_of_ten_thousand_parts_scrolls_to_the_picked_one_and_is_searched(window, crowd, monkeypatch):
-    faces, face = [], tree.PartsTree._face
-    monkeypatch.setattr(tree.PartsTree, "_face", lambda *given: faces.append(1) or face(*given))
+    looks, look = [], tree.PartsTree._look
+    monkeypatch.setattr(tree.PartsTree, "_look", lambda *given: looks.append(1) or look(*given))
     user = window(crowd, **FRONT)
     user.press("Parts")
     user.do("mousemove {:.0f} {:.0f} click 1".format(*pixel(user, (140, 120, 0))))
@@ -159,7 +159,7 @@ def test_a_tree_of_ten_thousand_parts_scrolls_to_the_picked_one_and_is_searched(
     click_row(user, 0, x=10)
     assert user.settings.model.hide == ("shelf 7",)
     click_row(user, 0, x=10)
-    assert user.settings.model.hide == () and len(faces) < 400
+    assert user.settings.model.hide == () and len(looks) < 400
 
 
 def test_a_users_pattern_stays_for_as_long_as_it_is_true(crowd):

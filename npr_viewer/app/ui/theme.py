@@ -89,9 +89,8 @@ class Fonts:
     """Arimo, as in drawings, and the system's fonts for letters that it lacks."""
 
     def __init__(self) -> None:
-        self._files = [
-            (fontpkg_arimo.ROOT / "files" / "Arimo[wght].ttf").read_bytes()
-        ]  # ImGui reads them later
+        # ImGui reads the files' bytes later, so they are kept alive here.
+        self._files = [(fontpkg_arimo.ROOT / "files" / "Arimo[wght].ttf").read_bytes()]
         self._tried: set[str] = set()
         imgui.get_io().fonts.add_font_from_memory_ttf(self._files[0], FONT_SIZE)
 

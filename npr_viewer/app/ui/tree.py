@@ -19,7 +19,7 @@ ROW, INDENT, GUTTER = 22, 12, 22  # in pixels; the gutter holds a row's eye, and
 DEEPEST = 8  # levels of indentation, past which names would have no room
 
 
-class _Face(NamedTuple):
+class _RowLook(NamedTuple):
     """How a row is drawn."""
 
     text: str
@@ -39,8 +39,8 @@ class PartsTree:
     def __init__(self, ui: UiContext) -> None:
         self.ui = ui
         self._anchor: Node | None = None  # where a range starts
-        self._faces: dict[Node, _Face] = {}
-        self._faces_for: object = None
+        self._looks: dict[Node, _RowLook] = {}
+        self._looks_for: object = None
         self._lists: dict[str, frozenset[int]] = {}
 
     def draw(self, scene: Scene, height: float) -> None:
@@ -65,8 +65,8 @@ class PartsTree:
             widgets.tip("Hide or show" if pointer[0] - x < px(GUTTER) else path)
             if pressed:
                 self._click(rows, hovered, pointer[0] - x)
-        if self._faces_for != (state := (rows, viewer.selected, viewer.settings.model, width)):
-            self._faces_for, self._faces = state, {}
+        if self._looks_for != (state := (rows, viewer.selected, viewer.settings.model, width)):
+            self._looks_for, self._looks = state, {}
             self._lists = {
                 name: parts.members(viewer, f"model.{name}")
                 for name in ("hide", "only", "ghost", "highlight")
@@ -102,7 +102,7 @@ class PartsTree:
         viewer, io, (node, depth) = self.ui.viewer, imgui.get_io(), rows.rows[index]
         if x < px(GUTTER):
             with self.ui.reporting():
-                parts.show(viewer, frozenset(node.parts), not self._face(node, 0).shown)
+                parts.show(viewer, frozenset(node.parts), not self._look(node, 0).shown)
         elif node.children and x < _name_x(depth):
             rows.flip(node)
         elif io.key_shift:
@@ -124,11 +124,11 @@ class PartsTree:
         for index in indices:
             (node, depth), top = rows.rows[index], y + index * step
             left, middle = indents[min(depth, DEEPEST)], top + step / 2
-            face = self._faces.get(node) or self._faces.setdefault(node, self._face(node, x + width - left))
-            if face.selected or index == hovered:
-                fill = (*SELECTED, 0.45) if face.selected else theme.RAISED
+            look = self._looks.get(node) or self._looks.setdefault(node, self._look(node, x + width - left))
+            if look.selected or index == hovered:
+                fill = (*SELECTED, 0.45) if look.selected else theme.RAISED
                 pen.add_rect_filled((x, top), (x + width, top + step), color(fill))
-            if face.shown:
+            if look.shown:
                 pen.add_ellipse((eye, middle), (1.7 * size, size), quiet)
                 pen.add_circle_filled((eye, middle), 0.55 * size, quiet)
             else:
@@ -148,18 +148,18 @@ class PartsTree:
                         (at - size / 2, middle + size),
                     )
                 pen.add_triangle_filled(*corners, quiet)
-            pen.add_text((left, top + drop), color(face.color), face.text)
-            if face.note:
-                pen.add_text((x + width - face.note_width, top + drop), quiet, face.note)
+            pen.add_text((left, top + drop), color(look.color), look.text)
+            if look.note:
+                pen.add_text((x + width - look.note_width, top + drop), quiet, look.note)
 
-    def _face(self, node: Node, room: float) -> _Face:
+    def _look(self, node: Node, room: float) -> _RowLook:
         own, lists = frozenset(node.parts), self._lists
         shown = bool(((own & lists["only"]) if lists["only"] else own) - lists["hide"])
         color = theme.QUIET if not shown else theme.ACCENT if own <= lists["highlight"] else theme.TEXT
         note = "ghost" if own <= lists["ghost"] else f"{len(own):,}" if len(own) > 1 else ""
         note_width = imgui.calc_text_size(note)[0] + px(6)
         text = widgets.shortened(node.name, room - note_width - px(4))
-        return _Face(text, note, note_width, color, shown, own <= self.ui.viewer.selected)
+        return _RowLook(text, note, note_width, color, shown, own <= self.ui.viewer.selected)
 
 
 def _name_x(depth: int) -> float:

@@ -44,15 +44,15 @@ class Canvas:
         self._failed, self._noted = failed, noted
         self._picture = context.texture((1, 1), 4)
         self._target = context.framebuffer(self._picture)
-        self._straight = False  # whether its alpha is, or is premultiplied
-        self._left: list[Settings] = []  # the better pictures that are still to be drawn
+        self._straight = False  # whether its alpha is straight, as a refined picture's is, or premultiplied
+        self._pending: list[Settings] = []  # the better pictures that are still to be drawn
         self._changed = 0.0
 
     @property
     def finished(self) -> bool:
         return (
             bool(self.request and self.request.has_tables and self.version)
-            and not (self._left or self.live.wobbles)
+            and not (self._pending or self.live.wobbles)
             and not self.refinement.worker.busy
         )
 
@@ -70,23 +70,23 @@ class Canvas:
         """The seconds until `refine` has something to begin."""
         if self.live.wobbles:
             return 0
-        waiting = self._left and not self.refinement.worker.busy
+        waiting = self._pending and not self.refinement.worker.busy
         return max(self._changed + REST - time.monotonic(), 0) if waiting else math.inf
 
     def show(self, request: PictureRequest) -> None:
         """If this raises, the picture before stays."""
-        self.request, self._left = request, []
+        self.request, self._pending = request, []
         self.refinement.worker.drop()
         whole = self._draw_live(request, rested=0)
         settings, plain = request.settings, without_supersampling(request.settings)
         if not request.has_tables:
-            self._left = []  # another request follows when they are ready
+            self._pending = []  # another request follows when they are ready
         elif settings.drafting.on_paper:
-            self._left = [settings]
+            self._pending = [settings]
         else:
             whole = whole and not (settings.assembly.is_planned or settings.has_notes)
             first = _converging(plain) if plain.is_traced else [plain] * (not whole)
-            self._left = first + [settings] * (settings != plain)
+            self._pending = first + [settings] * (settings != plain)
         self._changed = time.monotonic()
 
     def wobble(self) -> None:
@@ -98,7 +98,7 @@ class Canvas:
         if self.request and self.patience == 0 and not self.live.wobbles:
             self.refinement.draw(
                 self.request.scene,
-                self._left.pop(0),
+                self._pending.pop(0),
                 partial(self._take, self.request),
                 self._failed,
                 self._noted,

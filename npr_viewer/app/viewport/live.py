@@ -43,7 +43,7 @@ class LiveFrames:
         self._edition, self._started = 0, math.nan
         self.wobbles = False  # whether the last frame was of a jelly that has yet to settle
         self._exact_sections: list[object] = []
-        self._coarse: tuple[Instances, Instances] | None = None  # the model's instances, and their twin
+        self._coarse: tuple[Instances, Instances] | None = None  # the model's, and the same at lower detail
 
     def draw(self, request: PictureRequest, rested: float = math.inf) -> tuple[moderngl.Framebuffer, bool]:
         """A premultiplied picture, which the next call overwrites, and whether nothing was left out of it.

@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from npr_viewer.notes.pins import Pinned
 
 SOFTWARE_TILE_SIDE = 1100
-LONGEST_WAIT = (
-    0.1  # seconds before each draw; a window that is busy for longer has most likely dropped the job
-)
+# Seconds before each draw. A window that is busy for longer has most likely dropped the job.
+LONGEST_WAIT = 0.1
 
 
 class _DroppedError(NprError):
@@ -51,7 +50,7 @@ class Refinement:
     ) -> None:
         """`idle` is set while the window's thread has nothing to do."""
         self.worker, self._make_context, self._idle = WorkerThread("refinement", post), make_context, idle
-        self._turn = 0  # of the picture that is being drawn
+        self._turn = 0  # the worker's `turn` when the picture that is being drawn was asked for
 
     def draw(
         self,

@@ -10,8 +10,11 @@ from npr_viewer.gl.core.tile import ADD, Rect, Tile
 WANTED = Target("", "depth")  # see shaders/trace/wanted.glsl
 
 
-def plan(tile: Tile, target: Target, shader: str, /, **values: Any) -> None:
-    """Fill a target with a shader that marks where rays are wanted. Draws then add to it, and only there."""
+def mark_wanted(tile: Tile, target: Target, shader: str, /, **values: Any) -> None:
+    """Fill a target with a shader whose depth marks where rays are wanted.
+
+    Later draws add to the target, and the depth test keeps them to those places.
+    """
     context = tile.frame.driver.context
     tile.targets.draw_into(target, depth=WANTED).clear()
     context.depth_func = "<="

@@ -4,7 +4,7 @@ from npr_viewer.assembly.progress import progress
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.core.targets import COLOR, Target
 from npr_viewer.gl.core.tile import OVER, Tile
-from npr_viewer.gl.trace.draws import add_samples, plan
+from npr_viewer.gl.trace.draws import add_samples, mark_wanted
 from npr_viewer.gl.trace.light import traced_light, tracer_inputs
 
 # The radiance that comes through the jelly, times its coverage.
@@ -19,10 +19,10 @@ def draw_glass(frame: SceneFrame, tile: Tile) -> None:
     samples = -(-frame.settings.trace.samples // frame.samples**2)
     is_refined = samples > 1 and frame.settings.image.aa != "off"
     with progress("tracing the jelly", 1 + samples * is_refined) as advance:
-        plan(tile, FIRST, "trace/jello_plan.frag", FIRST=True)
+        mark_wanted(tile, FIRST, "trace/jello_plan.frag", FIRST=True)
         add_samples(tile, "trace/jello.frag", region, 1, values, advance)
         if is_refined:
-            plan(tile, seen := REFINED, "trace/jello_plan.frag", u_source=tile.targets[FIRST])
+            mark_wanted(tile, seen := REFINED, "trace/jello_plan.frag", u_source=tile.targets[FIRST])
             add_samples(tile, "trace/jello.frag", region, samples, values, advance)
     tile.targets.draw_into(COLOR)
     tile.blend(OVER)

@@ -12,9 +12,8 @@ import numpy as np
 from npr_viewer.geometry.arrays import Array, chunks, morton_codes
 
 NEIGHBOURS = 4  # to each side along the curve. Searching 16 makes rays only 2% cheaper
-LEAST_MERGED = (
-    0.04  # of the boxes in a round. If fewer choose each other, as in a fan, they pair off in order
-)
+# If a smaller share of the boxes in a round choose each other, as in a fan, they pair off in order.
+LEAST_MERGED = 0.04
 STEPS = 65535  # a box's sides are rounded outward to 16 bits, so that a node is one texel
 
 

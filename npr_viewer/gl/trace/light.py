@@ -14,7 +14,7 @@ from npr_viewer.assembly.progress import progress
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.core.targets import Target, Targets
 from npr_viewer.gl.core.tile import Rect, Tile
-from npr_viewer.gl.trace.draws import add_samples, plan
+from npr_viewer.gl.trace.draws import add_samples, mark_wanted
 from npr_viewer.gl.trace.triangles import scene_inputs
 from npr_viewer.gl.trace.world import world_inputs
 
@@ -45,7 +45,7 @@ def traced_light(frame: SceneFrame) -> dict[str, Any]:
 
     targets.draw_into(HITS, PLANES)
     add_samples(tile, "trace/points.frag", tile.whole, 1, values)
-    plan(tile, LIGHT, "trace/plan.frag", **values)
+    mark_wanted(tile, LIGHT, "trace/plan.frag", **values)
     with progress("tracing paths", samples) as advance:
         add_samples(tile, "trace/light.frag", tile.whole, samples, values, advance)
 

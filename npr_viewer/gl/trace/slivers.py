@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npr_viewer.geometry.arrays import Array
+from npr_viewer.geometry.arrays import Array, ranges
 
 SLICE_AREA = 1e-4  # a slice's box may waste about this share of the area of the model's box
 MOST_SLICES, MOST_ADDED = 32, 300_000  # of one triangle, and of all
@@ -17,7 +17,7 @@ MOST_SLICES, MOST_ADDED = 32, 300_000  # of one triangle, and of all
 class Boxes(NamedTuple):
     low: Array
     high: Array
-    triangles: Array  # that each is of
+    triangles: Array  # the number of the triangle in each box
 
 
 def triangle_boxes(a: Array, b: Array, c: Array) -> Boxes:
@@ -29,11 +29,13 @@ def triangle_boxes(a: Array, b: Array, c: Array) -> Boxes:
     )
     large = np.flatnonzero(areas > 2 * allowed)
     corners = np.stack([a[large], b[large], c[large]], axis=1)
-    shadows = np.abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])).sum(axis=1)
-    added = np.minimum(np.sqrt(np.maximum(areas[large] - shadows, 0) / allowed), MOST_SLICES - 1)
+    projected_areas = np.abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])).sum(
+        axis=1
+    )
+    added = np.minimum(np.sqrt(np.maximum(areas[large] - projected_areas, 0) / allowed), MOST_SLICES - 1)
     counts = 1 + (added * min(MOST_ADDED / max(added.sum(), 1), 1)).astype(int)
     owners = np.repeat(np.arange(len(large)), counts)
-    numbers = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+    numbers = ranges(np.zeros_like(counts), counts)
     slice_low, slice_high = _slices(corners[owners], numbers / counts[owners], (numbers + 1) / counts[owners])
     is_first = numbers == 0
     low[large], high[large] = slice_low[is_first], slice_high[is_first]

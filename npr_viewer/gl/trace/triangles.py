@@ -21,7 +21,8 @@ from npr_viewer.scene.materials import MaterialUse, material_use
 MOST_TRIANGLES = 8_000_000  # counting every instance. The tables take about 110 bytes for each
 ONE_SIDED, COLORED, WALL = 1, 2, 4  # a face's flags
 MOST_OPEN = 0.1  # a surface is a closed room while its opening is under this share of its area
-NARROWEST = 0.03  # its volume over its area, in world units. A twin-faced sheet or a bush has next to none
+# A room's least volume over its area, in world units. A twin-faced sheet or a bush has next to no volume.
+NARROWEST = 0.03
 
 # The normal has 10 bits to an axis.
 VERTEX = np.dtype([("normal", "i4"), ("color", "u1", 4), ("uv", "f4", 2)])
