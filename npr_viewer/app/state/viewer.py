@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -12,6 +11,7 @@ from typing import Any
 from npr_viewer.app.state import naming, orbit, uncut
 from npr_viewer.app.state.glide import Glide
 from npr_viewer.app.state.history import History, State
+from npr_viewer.app.state.hot_reload import HotReload
 from npr_viewer.app.state.loading import Loaded, Loader
 from npr_viewer.app.state.messages import Messages
 from npr_viewer.app.state.planning import PlanKey, Planning, work_out
@@ -19,14 +19,10 @@ from npr_viewer.app.state.playback import Playback
 from npr_viewer.app.state.playlist import Playlist, is_named
 from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.state.session import FRAMING, OF_ONE_MODEL, Session, values, without_notes
-from npr_viewer.app.state.watching import Backups, Watcher, files_in
 from npr_viewer.app.state.worker import Post, WorkerThread
 from npr_viewer.errors import NprError, first_few
-from npr_viewer.gl.core.custom import declared_uniforms, read_shader
 from npr_viewer.gl.prepare import table_key
 from npr_viewer.scene.scene import Scene
-from npr_viewer.settings.changes import changed
-from npr_viewer.settings.kinds import Table
 from npr_viewer.settings.tree import DEFAULTS, UPS, Settings
 
 
@@ -40,9 +36,10 @@ class Viewer:
         self.selected: frozenset[int] = frozenset()  # parts
         self.picked: int | None = None  # the part that was last clicked, until the tree has scrolled to it
         self.aimed = session.is_aimed  # whether the framing is the user's
-        self.loader, self.helper = Loader(post), WorkerThread("helper", post)
+        self.loader = Loader(post)
+        self.helper = WorkerThread("helper", post)  # casts rays, so that a click does not wait for the loader
         self._home = values(session.settings, ("camera.view", "camera.fov", *FRAMING))
-        self._watcher, self._backups, self._edition = Watcher(), Backups(), 0
+        self._hot_reload = HotReload(session, self.messages)
         self.planning = Planning()
         self.shows_notes = True  # in the picture; not while one is dragged
         self._glide: Glide | None = None
@@ -149,6 +146,7 @@ class Viewer:
             self.aimed = self.aimed or move is not orbit.orbit
 
     def refit(self, changes: Mapping[str, Any]) -> None:
+        """Make the changes, and frame the whole model again."""
         self.session.change(changes)
         self.session.reset(*FRAMING, *["camera.fov"] * self.settings.camera.is_free)
         self.aimed = False
@@ -173,7 +171,7 @@ class Viewer:
 
     def usable(self) -> Settings:
         """The settings, with the last good copy in place of a broken file."""
-        return changed(self.settings, self._backups.substitutes(files_in(self.settings)))
+        return self._hot_reload.usable()
 
     def shown(self) -> Settings:
         """The settings of this moment's picture: parts come apart once there is a plan, and gradually."""
@@ -187,7 +185,8 @@ class Viewer:
         return replace(settings, assembly=assembly)
 
     def plan_key(self, settings: Settings | None = None) -> PlanKey:
-        return self.planning.key(self.loaded and self.loaded.scene, settings or self.usable(), self._edition)
+        scene = self.loaded and self.loaded.scene
+        return self.planning.key(scene, settings or self.usable(), self._hot_reload.edition)
 
     def request(self) -> PictureRequest | None:
         """What to draw now. Whatever is missing for the full picture is begun in the background."""
@@ -202,10 +201,10 @@ class Viewer:
                 self._plan(scene, settings)
             elif not self.loader.has_tables(key):
                 self.loader.make_tables(self.loaded, key, self._run_waiting)
-        self._backups.expect(files_in(self.settings))
+        self._hot_reload.before_frame()
         has_tables = self.loader.has_tables(key) or not (key.edges or key.stripes)
         shown = self.shown() if self.shows_notes else without_notes(self.shown())
-        return PictureRequest(scene, self.loaded.coarse, shown, self._edition, has_tables)
+        return PictureRequest(scene, self.loaded.coarse, shown, self._hot_reload.edition, has_tables)
 
     def draw(
         self, is_due: Callable[[PictureRequest], bool], show: Callable[[PictureRequest], object]
@@ -214,7 +213,8 @@ class Viewer:
         while (request := self.request()) and not self.failure and is_due(request):
             try:
                 show(request)
-                self._drew()
+                self._good = copy(self.session)
+                self._hot_reload.after_frame()
                 break
             except NprError as error:
                 if not self._recover(error):
@@ -224,42 +224,19 @@ class Viewer:
 
     def watch(self) -> None:
         """Take up the files that were saved."""
-        style, named = self.session.style_file, set(files_in(self.settings).values())
-        sources = set(self.loaded.whole.sources if self.loaded and is_named(self.loaded.model) else ())
-        saved = self._watcher.saved(path for path in {style, *sources, *named} if path)
-        if saved & named:
-            self._edition += 1
-            self._backups.retry()
-            uncut.forget()
-            if shader := self.settings.shader.file:
-                self._forget_lost_uniforms(shader)
-        if saved & sources and self.loaded:
-            self._load(self.loaded.model)
-        if style in saved:
-            try:
-                self.session.reread_file()
-                self.messages.clear("settings")
-            except NprError as error:
-                self.messages.say(error, "error", "settings")
+        sources = self.loaded.whole.sources if self.loaded and is_named(self.loaded.model) else ()
+        self._hot_reload.poll(set(sources), lambda: self._load(self.model))
 
     def close(self) -> None:
         for worker in (self.loader, self.helper):
             worker.drop()
             worker.close(wait=False)
         uncut.forget()
-        self._backups.close()
-
-    def _drew(self) -> None:
-        """The last request was drawn, so its settings and files are the ones to go back to."""
-        self._good, files = copy(self.session), files_in(self.settings)
-        self._backups.keep(files)
-        if not self._backups.substitutes(files):
-            self.messages.clear("file")
+        self._hot_reload.close()
 
     def _recover(self, error: NprError) -> bool:
         """The last request failed. Go back to something that worked; False if nothing is left to try."""
-        if self._backups.mark_broken(files_in(self.settings)):
-            self.messages.say(error, "error", "file")
+        if self._hot_reload.blame_files(error):
             return True
         if self._good is None:
             self.failure = error
@@ -271,13 +248,6 @@ class Viewer:
         if self.settings == failed:
             self.session.reset(*OF_ONE_MODEL)
         return self.settings != failed
-
-    def _forget_lost_uniforms(self, path: str) -> None:
-        """A uniform that was set with a slider must not stand in the way of an edit that removes it."""
-        with suppress(NprError):  # the next frame reports a broken file
-            declared = declared_uniforms(read_shader(path))
-            kept = [pair for pair in self.settings.shader.uniforms if pair[0] in declared]
-            self.session.change({"shader.uniforms": Table().text(kept)})
 
     def _restore(self, state: State) -> None:
         self.session.go_back(state.session)
@@ -305,6 +275,7 @@ class Viewer:
         self.loader.read(model, whole, settings, arrived, self._not_loaded)
 
     def _take(self, loaded: Loaded, earlier: State | None) -> None:
+        """A model has arrived. Settings that were about another model are reset."""
         before, self.loaded = self.loaded, loaded
         if before and (before.model is not loaded.model):
             self.session.reset(*OF_ONE_MODEL)
@@ -354,6 +325,7 @@ class Viewer:
             action()
 
     def _plan(self, scene: Scene, settings: Settings) -> None:
+        """Work out the assembly plan in the background. If that fails, the model is shown whole."""
         key = self.plan_key(settings)
 
         def planned(step: str | None) -> None:

@@ -1,17 +1,13 @@
-"""Hot reloading: noticing that a file was saved, and keeping its last version that worked."""
+"""Noticing that a file was saved, and keeping its last version that worked."""
 
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from npr_viewer.settings.tree import DEFAULTS, Settings
+from npr_viewer.settings.tree import DEFAULTS
 
 Stamp = tuple[int, int] | None  # modification time and size, or None for a missing file
-
-
-def files_in(settings: Settings) -> dict[str, Path]:
-    return {key: Path(path) for key, path in settings.files().items()}
 
 
 def stamp(path: Path) -> Stamp:
