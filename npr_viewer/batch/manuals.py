@@ -172,10 +172,10 @@ class Manual:
         return parts_csv(rigid, self._plan.listed, units_of(self._scene, self._settings))
 
     def _save_steps(self, names: list[str]) -> None:
-        from npr_viewer.assembly.progress import progress
         from npr_viewer.export.drawing import Drawing
         from npr_viewer.export.picture import Picture
         from npr_viewer.export.raster import rasterise
+        from npr_viewer.progress import progress
 
         size = self._settings.image.size
         with progress("drawing the steps", len(names)) as advance:

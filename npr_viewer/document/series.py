@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from npr_viewer.assembly.progress import progress
 from npr_viewer.batch.journal import digest, stamps
 from npr_viewer.document.conventions import cutting_plane, roman, with_cutting_planes
 from npr_viewer.document.entries import Entry
@@ -12,6 +11,7 @@ from npr_viewer.document.kept import Kept
 from npr_viewer.document.numerals import numbered, warn_of_unseen
 from npr_viewer.document.pages import Cell, Pages
 from npr_viewer.errors import SettingsError
+from npr_viewer.progress import progress
 from npr_viewer.scene.scene import Scene
 
 

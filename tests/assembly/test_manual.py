@@ -7,7 +7,7 @@ import pytest
 from assembly import assemblies as made
 from assembly.assemblies import SETTINGS, block, rod, scene_of
 
-from npr_viewer.assembly import progress
+from npr_viewer import progress
 from npr_viewer.assembly.mechanics.bodies import bodies_of
 from npr_viewer.assembly.planning.plans import plan_for
 from npr_viewer.assembly.steps.step_views import step_views

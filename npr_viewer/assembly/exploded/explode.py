@@ -16,10 +16,10 @@ from npr_viewer.assembly.exploded.folding import Fold, fold_for
 from npr_viewer.assembly.exploded.occlusion import USUAL_VIEWS, DepthSprites, OcclusionMaps, ViewAngles
 from npr_viewer.assembly.mechanics.bodies import CORNERS, Bodies
 from npr_viewer.assembly.plan import Plan, Step, parts_of
-from npr_viewer.assembly.progress import progress
 from npr_viewer.geometry.arrays import Array, bounds, dot
 from npr_viewer.geometry.arrays import unit as normalised
 from npr_viewer.geometry.polylines import Polylines
+from npr_viewer.progress import progress
 from npr_viewer.records import record
 from npr_viewer.scene.viewing.camera import UPRIGHT, view_axes
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from npr_viewer.assembly.mechanics.bodies import Bodies
 from npr_viewer.assembly.mechanics.fasteners import Shaft, find_shafts
-from npr_viewer.assembly.progress import progress
 from npr_viewer.geometry.arrays import Array, components
+from npr_viewer.progress import progress
 from npr_viewer.records import record
 
 TOUCH, NEAR = 0.01, 0.1  # gaps, as shares of the smaller part's width

@@ -38,8 +38,8 @@ from npr_viewer.assembly.planning import stuck
 from npr_viewer.assembly.planning.ordering import Ordering
 from npr_viewer.assembly.planning.paths import AWKWARD, BORROWED, NATURAL, RemovalPath, RemovalPaths, Unit
 from npr_viewer.assembly.planning.subassemblies import Subassemblies
-from npr_viewer.assembly.progress import progress
 from npr_viewer.geometry.arrays import Array, components
+from npr_viewer.progress import progress
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.viewing.camera import UPRIGHT
 

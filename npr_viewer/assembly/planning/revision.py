@@ -8,8 +8,8 @@ import numpy as np
 from npr_viewer.assembly.mechanics.shape import PARALLEL
 from npr_viewer.assembly.plan import Step, every_step, parts_of
 from npr_viewer.assembly.planning.planner import Planner
-from npr_viewer.assembly.progress import progress
 from npr_viewer.geometry.arrays import Array, components
+from npr_viewer.progress import progress
 
 NEW = "new in the model, so this step is a proposal"
 BLOCKING_COST = 4  # what a blocked path counts for, against a neighbour that comes in another order

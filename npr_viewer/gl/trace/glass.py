@@ -1,11 +1,11 @@
 """What the eye sees through jelly: one ray for each sample, and then more where the picture has edges."""
 
-from npr_viewer.assembly.progress import progress
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.core.targets import COLOR, Target
 from npr_viewer.gl.core.tile import OVER, Tile
 from npr_viewer.gl.trace.draws import add_samples, mark_wanted
 from npr_viewer.gl.trace.light import traced_light, tracer_inputs
+from npr_viewer.progress import progress
 
 # The radiance that comes through the jelly, times its coverage.
 FIRST, REFINED = Target("u_source", "f4"), Target("u_source", "f4")

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from npr_viewer.assembly.progress import progress
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.core.targets import Target, Targets
 from npr_viewer.gl.core.tile import Rect, Tile
 from npr_viewer.gl.trace.draws import add_samples, mark_wanted
 from npr_viewer.gl.trace.triangles import scene_inputs
 from npr_viewer.gl.trace.world import world_inputs
+from npr_viewer.progress import progress
 
 # Light is traced at every pixel of a picture of up to FULL_POINTS pixels, and at one in up to 2×2 of a larger
 # one. MOST_POINTS limits the total, which bounds a poster's time and memory.
