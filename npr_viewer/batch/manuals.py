@@ -71,7 +71,7 @@ class Manual:
     @property
     def steps(self) -> list[str]:
         """The steps' numbers, as they are printed: "1", "2.1", "2.2", "2"."""
-        from npr_viewer.assembly.steps.step_views import panels
+        from npr_viewer.assembly.steps.panels import panels
 
         return [panel.number for panel in panels(self._plan)]
 

@@ -9,63 +9,21 @@ from typing import Any
 from npr_viewer.batch import manuals, outputs
 from npr_viewer.document.entries import FIGURE_FIELD, NUMBER_FIELD, PAGE_FIELD, Document, Entry
 from npr_viewer.document.source import Place, Source
+from npr_viewer.document.tables import ADDED, LISTS, OF_SHEETS, KeyTable
 from npr_viewer.errors import NprWarning, OutputError, SettingsError
-from npr_viewer.settings.changes import changed, full_key, given_keys, normal_key
+from npr_viewer.settings.changes import changed, full_key, given_keys
 from npr_viewer.settings.drafting import PaperKind
-from npr_viewer.settings.fields import check_fields, has_field
-from npr_viewer.settings.kinds import Choice, File, Integer, Kind, Number, Switch, flatten, nearest
-from npr_viewer.settings.notes import NOTE_KEYS, Words
+from npr_viewer.settings.fields import has_field
 from npr_viewer.settings.parts import Selection, Selections
 from npr_viewer.settings.styles import DEFAULT_STYLE, read_toml, resolve
-from npr_viewer.settings.tree import OPTIONS, SPECS, Settings
+from npr_viewer.settings.tree import SPECS, Settings
 
 VERSION = 1
 MOST_ENTRIES = 1000  # of each kind
 LEAST_LETTER = 3.2  # in millimetres: 37 CFR 1.84(p)(3) and PCT Rule 11.13(h)
 PATENT = {"lettering.size": 3.5, "assembly.balloons": False}
 PATENT_PAPERS = ("A4", "Letter")
-LISTS = {"figures": "figure", "sheets": "sheet", "manuals": "manual"}
 PAGES = (*outputs.PICTURES, *outputs.DRAWINGS)
-
-
-class _Caption(Words):
-    def parse(self, value: Any) -> str:
-        check_fields(text := super().parse(value), NUMBER_FIELD)
-        return text
-
-
-_SHARED: dict[str, Kind] = {"model": File(), "style": File(), "output": File()}
-_LAYOUT: dict[str, Kind] = {"caption": _Caption(), "per_page": Integer(1, 24)}
-# The keys of each table that are not settings.
-KEYS: dict[str, dict[str, Kind]] = {
-    "document": _SHARED
-    | _LAYOUT
-    | {
-        "version": Kind(),
-        "standard": Choice("plain", "patent"),
-        "numerals": File(),
-        "paper": PaperKind(),
-        "dpi": Number(150, 1200),
-        "title": Words(),
-    },
-    "figure": _SHARED | _LAYOUT | {"name": Words(), "group": Words(), "new_page": Switch()},
-    "sheet": _SHARED | {"name": Words()},
-    "manual": _SHARED | {"name": Words()},
-}
-# Settings of the section `drafting` that a sheet, or the top for every sheet, may give by their short names.
-OF_SHEETS = (
-    "title",
-    "number",
-    "revision",
-    "date",
-    "author",
-    "material",
-    "projection",
-    "views",
-    "dimensions",
-    "parts_list",
-)
-ADDED = ("rules", "notes")  # an entry's own follow the document's, and do not replace them
 
 
 def read_document(path: str | os.PathLike[str]) -> Document:
@@ -86,71 +44,6 @@ def document_of(data: Mapping[str, Any], source: Source, model: Any = None) -> D
         raise source.mistake((), "its tables or lists are nested too deeply") from None
 
 
-class _Table:
-    """One table's own keys, and its changes to the settings, each with its place."""
-
-    def __init__(self, source: Source, data: Mapping[str, Any], kind: str, place: Place) -> None:
-        self.source, self.place, self.kind = source, place, kind
-        self.values, self.changes, self.places = dict[str, Any](), dict[str, Any](), dict[str, Place]()
-        for name, value in data.items():
-            key = name.strip().lower().replace("-", "_")
-            if key in KEYS[kind] and not (isinstance(value, Mapping) and key in ("model", "paper")):
-                self.places[key] = (*place, name)
-                try:
-                    self.values[key] = KEYS[kind][key].parse(value)
-                except (ValueError, TypeError) as error:
-                    raise self.mistake(key, f"{name} cannot be {value!r:.60}: {error}") from None
-            elif key == "set" and isinstance(value, Mapping):
-                self._add_changes(value, (*place, name))
-            else:
-                self._add_changes({key: value}, place, name)
-
-    @property
-    def _short_names(self) -> tuple[str, ...]:
-        return (
-            "units",
-            *{"document": OF_SHEETS, "sheet": OF_SHEETS, "manual": ("title",)}.get(self.kind, ()),
-        )
-
-    def mistake(self, key: str, message: str) -> SettingsError:
-        return self.source.mistake(self.places.get(key, self.place), message)
-
-    def _add_changes(self, data: Mapping[str, Any], place: Place, spelt: str | None = None) -> None:
-        for name, value in flatten(data).items():
-            own = (*place, name if "." in name else spelt or name)
-            key = f"drafting.{name}" if name in self._short_names else normal_key(name)
-            if key not in SPECS and not key.startswith("shader.uniforms."):
-                raise self.source.mistake(own, self._unknown(name))
-            if key in self.changes:
-                raise self.source.mistake(own, f"{name} is given twice, in two spellings")
-            self.changes[key], self.places[key] = value, own
-
-    def _unknown(self, name: str) -> str:
-        head = name.partition(".")[0]
-        if head in LISTS or (self.kind != "document" and name in KEYS["document"]):
-            return f"`{head}` must stand at the top, above the first [table]"
-        if name in KEYS["figure"]:
-            return f"`{name}` belongs in a [[figures]] table"
-        if name in NOTE_KEYS or name == "parts":
-            table = f"{self.kind}s." * (self.kind != "document") + ("rules" if name == "parts" else "notes")
-            return f"`{name}` belongs in a [[{table}]] table"
-        if name in OF_SHEETS:
-            return f"`{name}` belongs in a [[sheets]] table"
-        if (last := name.rpartition(".")[2]) in KEYS[self.kind] and "." in name:
-            return f"`{last}` must stand above [{head}]"
-        if same_ending := [key for key in SPECS if key.endswith(f".{name}")]:
-            return f"there is no key {name!r:.60}: did you mean {same_ending[0]!r}?"
-        known = [
-            *KEYS[self.kind],
-            *(LISTS if self.kind == "document" else ()),
-            *self._short_names,
-            *OPTIONS,
-            *SPECS,
-        ]
-        word = head if head + "s" in (*LISTS, *ADDED) else name
-        return f"there is no key {word!r:.60}: {nearest(word, known)}"
-
-
 class _Reader:
     def __init__(self, data: Mapping[str, Any], source: Source, model: Any) -> None:
         self._numbers, self._next_number = dict[Place, int | None](), 1
@@ -160,7 +53,7 @@ class _Reader:
         if (version := data.get("version", VERSION)) not in (VERSION, f"{VERSION}") or version is True:
             message = f"version is {version!r:.20}, and this npr-viewer reads version {VERSION}"
             raise source.mistake(("version",), message)
-        self.top = _Table(source, {k: v for k, v in data.items() if k not in self.lists}, "document", ())
+        self.top = KeyTable(source, {k: v for k, v in data.items() if k not in self.lists}, "document", ())
         self.is_patent = self.top.values.get("standard") == "patent"
 
     def document(self) -> Document:
@@ -196,7 +89,7 @@ class _Reader:
             for index, table in enumerate(tables):
                 if is_numbered:
                     self._numbers[spelt, index] = self._next_number if self._takes_number(table) else None
-                entries.append(self._entry(_Table(self.source, table, LISTS[name], (spelt, index)), index))
+                entries.append(self._entry(KeyTable(self.source, table, LISTS[name], (spelt, index)), index))
                 self._next_number += bool(entries[-1].number) + len(entries[-1].numbered_details)
         return entries
 
@@ -206,7 +99,7 @@ class _Reader:
         caption = str(own.get("caption", self.top.values.get("caption", "")))
         return "output" not in own and (self.is_patent or has_field(caption, NUMBER_FIELD))
 
-    def _entry(self, table: _Table, index: int) -> Entry:
+    def _entry(self, table: KeyTable, index: int) -> Entry:
         top, kind, values = self.top, table.kind, table.values
         given = {key: value for key, value in top.values.items() if key != "output"} | values
         if "model" not in given and self.model is None:
@@ -256,7 +149,7 @@ class _Reader:
         )
 
     def _changes(
-        self, table: _Table, base: Settings
+        self, table: KeyTable, base: Settings
     ) -> tuple[dict[str, Any], list[tuple[Place, tuple[Selection, ...]]]]:
         """What the top says of parts is not for an entry that has another model."""
         top, selections = self.top, list[tuple[Place, tuple[Selection, ...]]]()
@@ -282,7 +175,7 @@ class _Reader:
                 changes[name] = (*earlier, *alone.get(key)) if key in ADDED else value
         return changes | ({"drafting.sheet": True} if table.kind == "sheet" else {}), selections
 
-    def _check_figure(self, table: _Table, settings: Settings, output: str | None) -> None:
+    def _check_figure(self, table: KeyTable, settings: Settings, output: str | None) -> None:
         def mistake(key: str, message: str) -> SettingsError:
             return (table if key in table.places else self.top).mistake(key, message)
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import tomlkit
 
-from npr_viewer.document.reading import ADDED, KEYS, VERSION, document_of, read_document
+from npr_viewer.document.reading import VERSION, document_of, read_document
 from npr_viewer.document.source import Source
+from npr_viewer.document.tables import ADDED, KEYS
 from npr_viewer.export.files import whole_file
 from npr_viewer.settings.changes import differences, normal_key
 from npr_viewer.settings.kinds import Table

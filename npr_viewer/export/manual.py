@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from npr_viewer.assembly.labelling.labels import shortened
 from npr_viewer.assembly.plan import Plan, parts_of
 from npr_viewer.assembly.steps.step_views import step_views
 from npr_viewer.export.manual_figures import Figures, Painter
@@ -20,6 +19,7 @@ from npr_viewer.page.fonts import text_width
 from npr_viewer.page.moving import moved_layers
 from npr_viewer.page.page import Layer, Page, Strokes, Text
 from npr_viewer.page.paper import units_of
+from npr_viewer.page.text_fitting import shortened
 from npr_viewer.progress import progress
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.drafting import PAPERS

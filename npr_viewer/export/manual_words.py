@@ -7,11 +7,12 @@ import numpy as np
 
 from npr_viewer.assembly.exploded.occlusion import ViewAngles
 from npr_viewer.assembly.labelling.bom import tidy_name
-from npr_viewer.assembly.labelling.labels import pill, wrapped
+from npr_viewer.assembly.labelling.labels import pill
 from npr_viewer.assembly.plan import Plan
 from npr_viewer.assembly.steps.step_views import StepView
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.page.page import Fill, Item, Text
+from npr_viewer.page.text_fitting import wrapped
 from npr_viewer.settings.kinds import RGBA
 
 TITLE, HEADING, BODY, SMALL = 120, 84, 34, 27  # in pixels, of which A4 has 8 to a millimetre

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from npr_viewer.assembly.labelling.labels import pill, wrapped
+from npr_viewer.assembly.labelling.labels import pill
 from npr_viewer.geometry import spans
 from npr_viewer.geometry.arrays import Array, bounds
 from npr_viewer.geometry.polylines import Polylines
@@ -13,6 +13,7 @@ from npr_viewer.lines.curves import Curves
 from npr_viewer.page.fonts import placement, text_width
 from npr_viewer.page.page import Fill, Item, Raster, Strokes, Text, rectangle
 from npr_viewer.page.paper import ink_and_paper
+from npr_viewer.page.text_fitting import wrapped
 from npr_viewer.settings.tree import Settings
 
 CAP_HEIGHT = 0.688  # of Arimo's capitals and figures, as a share of its size

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from npr_viewer.assembly.labelling.labels import cross, enters, overlap
+from npr_viewer.assembly.labelling.clashes import cross, enters, overlap
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.notes.part_map import Coverage, PartMap
 
@@ -30,9 +30,8 @@ COVER_COST = 80  # for a label that lies on the model, where there is no room be
 MOST_CANDIDATES, ROUNDS = 900, 30
 FIRST_CLASH_COST, CLASH_GROWTH = 2.0, 1.35
 
-Shape = Literal[
-    "round", "box", "line"
-]  # a line of text is met at one of its ends, and a box toward its middle
+# A leader meets a line of text at one of its ends, and a box toward its middle.
+Shape = Literal["round", "box", "line"]
 
 
 class Wish(NamedTuple):

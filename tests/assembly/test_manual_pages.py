@@ -16,8 +16,9 @@ from npr_viewer.assembly.mechanics.bodies import bodies_of
 from npr_viewer.assembly.plan import Step
 from npr_viewer.assembly.planning.plans import plan_for
 from npr_viewer.assembly.sight import Sight
+from npr_viewer.assembly.steps.panels import panels
 from npr_viewer.assembly.steps.part_lines import Crossings
-from npr_viewer.assembly.steps.step_views import panels, step_views
+from npr_viewer.assembly.steps.step_views import step_views
 from npr_viewer.cli.main import main
 from npr_viewer.export.manual import Booklet
 from npr_viewer.export.manual_words import action, turn

@@ -18,7 +18,8 @@ from npr_viewer.settings.tree import DEFAULTS
 
 if TYPE_CHECKING:
     from npr_viewer.assembly.plan import Plan, Step
-    from npr_viewer.assembly.steps.step_views import Panel, StepView
+    from npr_viewer.assembly.steps.panels import Panel
+    from npr_viewer.assembly.steps.step_views import StepView
 
 
 class Listing(NamedTuple):
@@ -171,7 +172,7 @@ class Steps:
         viewer.when_loaded(act)
 
     def _take(self, plan: "Plan", before: "Plan", step: "Step | None") -> None:
-        from npr_viewer.assembly.steps.step_views import panels
+        from npr_viewer.assembly.steps.panels import panels
 
         assert self.viewer.loaded
         if (text := self._text(plan)) == self._text(before):

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from npr_viewer.assembly.labelling.labels import Label, anchors_of, enters
+from npr_viewer.assembly.labelling.clashes import enters
+from npr_viewer.assembly.labelling.labels import Label, anchors_of
 from npr_viewer.assembly.sight import Sight
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.scene.staging import Staging

@@ -1,18 +1,17 @@
 """Labels beside their parts, with leaders that do not cross."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from npr_viewer.assembly.exploded.occlusion import sample_visibility
+from npr_viewer.assembly.labelling.clashes import cross, enters, overlap
 from npr_viewer.assembly.labelling.summed_area import SummedArea
 from npr_viewer.assembly.mechanics.bodies import bodies_of
 from npr_viewer.assembly.sight import Sight
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.geometry.polylines import Polylines
-from npr_viewer.page.fonts import text_width
 from npr_viewer.page.page import Fill, Item, Strokes
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.kinds import RGBA
@@ -25,10 +24,8 @@ TARGETS = 10  # anchor points that are tried for each label
 CROWD = 30  # with more labels than this, some may find no room
 COPIES = 12  # of the parts that share a label, so many are looked at
 # The costs of a place for a label, on a scale on which a leader of one half label height costs about 1.
-DOUBT_COST, HIDDEN_COST = (
-    30,
-    6,
-)  # for an anchor near the edge of its part, and for a part that is mostly hidden
+DOUBT_COST = 30  # for an anchor near the edge of its part
+HIDDEN_COST = 6  # for a part that is mostly hidden
 ANCHOR_SLACK = 4  # anchors that cost this much more than the best are not tried
 UPRIGHT_COST = 0.8  # for a level or upright leader, which could pass for an edge of the model
 TOUCH_COST, COVER_COST = 8, 60  # for touching the model at all, and for lying wholly on it
@@ -87,34 +84,6 @@ def leader(label: Label, width: float, ink: RGBA, paper: RGBA) -> list[Item]:
         Strokes(line, ink, width),
         Fill(pill(label.anchor, np.full(2, 2.2 * width)), ink),
     ]
-
-
-def shortened(text: str, size: float, room: float, bold: bool = False) -> str:
-    """With its middle left out if it is too wide, since names often differ only at the end."""
-    keep, short = min(len(text), 200), text
-    while keep > 1 and (len(short) > 200 or (width := text_width(short, size, bold)) > room):
-        keep = min(keep - 1, int(keep * room / width) + 1) if len(short) <= 200 else keep - 1
-        short = text[: keep - keep // 3].rstrip() + "…" + text[len(text) - keep // 3 :].lstrip()
-    return short
-
-
-def wrapped(text: str, size: float, room: float, bold: bool = False) -> list[str]:
-    """In lines that fit. They break at a space or after punctuation, and within a word only if need be."""
-    lines: list[str] = []
-    while text := text.strip():
-        widths = np.cumsum([_letter_width(letter, bold) for letter in text[:400]]) * size
-        fits = max(int(np.searchsorted(widths, room, "right")), 1)
-        if fits < len(text):
-            space, mark = text.rfind(" ", 0, fits + 1), max(text.rfind(x, 0, fits) for x in "_-/,") + 1
-            fits = space if space > 0.4 * fits else max(space, mark) or fits
-        lines.append(text[:fits].rstrip())
-        text = text[fits:]
-    return lines
-
-
-@cache
-def _letter_width(letter: str, bold: bool) -> float:
-    return text_width(letter, 1, bold)
 
 
 def anchors_of(staging: Staging, groups: Sequence[Sequence[int]], area: Array) -> list[tuple[Array, Array]]:
@@ -210,25 +179,3 @@ def _best(
             best = free[overlap(centres[free, None], waiting, half + 0.3 * unit).any(axis=1).argmin()]
             return Label(centres[best], half, ends[best])
     return None
-
-
-def overlap(a: Array, b: Array, reach: Array) -> Array:
-    return (np.abs(a[..., 0] - b[..., 0]) < reach[..., 0]) & (np.abs(a[..., 1] - b[..., 1]) < reach[..., 1])
-
-
-def cross(a: Array, b: Array, c: Array, d: Array) -> Array:
-    """Whether segments ab and cd cross."""
-
-    def side(p: Array, q: Array, r: Array) -> Array:
-        return (q - p)[..., 0] * (r - p)[..., 1] > (q - p)[..., 1] * (r - p)[..., 0]
-
-    return (side(a, b, c) != side(a, b, d)) & (side(c, d, a) != side(c, d, b))
-
-
-def enters(start: Array, end: Array, centre: Array, half: Array | float) -> Array:
-    """Whether segments pass through rectangles."""
-    step = np.where(end == start, 1e-9, end - start)
-    (middle_x, middle_y), (reach_x, reach_y) = (np.moveaxis(v / step, -1, 0) for v in (centre - start, half))
-    reach_x, reach_y = np.abs(reach_x), np.abs(reach_y)
-    enter = np.maximum(np.maximum(middle_x - reach_x, middle_y - reach_y), 0)
-    return enter < np.minimum(np.minimum(middle_x + reach_x, middle_y + reach_y), 1)

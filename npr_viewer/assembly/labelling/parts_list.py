@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from npr_viewer.assembly.labelling.bom import BomItem
-from npr_viewer.assembly.labelling.labels import shortened
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.page.fonts import text_width
 from npr_viewer.page.page import Fill, Item, Strokes, Text, rectangle
+from npr_viewer.page.text_fitting import shortened
 from npr_viewer.settings.kinds import RGBA
 from npr_viewer.settings.tree import DEFAULTS, Settings
 

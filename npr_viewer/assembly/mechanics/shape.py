@@ -23,10 +23,8 @@ STRONG = 0.04  # a direction with a smaller share of the faces or edges is not a
 PARALLEL = np.cos(np.radians(1))
 ROUND = 0.9  # a part is round about an axis if its variances across it are this alike
 ISOTROPIC = 0.8  # with all three variances this alike, as a cube's are, the principal axes mean nothing
-LINES, LEAKY = (
-    100,
-    0.06,
-)  # a surface is open if this share of lines through it cross it an odd number of times
+# A surface is open if, of so many lines through it, this share cross it an odd number of times.
+LINES, LEAKY = 100, 0.06
 MOST_CROSSINGS = 24  # that are counted along a line; an even number, so that more count as outside
 THIN_COIL = 0.2  # the spread of a coil's distances from its axis, as a share of their mean
 SQUARE = 0.05  # a smaller cosine counts as a right angle

@@ -27,10 +27,8 @@ from npr_viewer.settings.tree import DEFAULTS, Settings
 NEW_COLOR = (0.42, 0.64, 1)  # stronger than a manual's tint, as a style's shading may lighten it
 QUIET_COLOR = (0.93, 0.93, 0.94)
 LIFT = 0.12  # on dark paper, the built parts have its colour, this much nearer to white
-NEW_INKS: dict[bool, RGBA] = {
-    True: (0.09, 0.32, 0.66, 1),
-    False: (1, 0.85, 0.4, 1),
-}  # on light paper, and dark
+# On light paper, and on dark.
+NEW_INKS: dict[bool, RGBA] = {True: (0.09, 0.32, 0.66, 1), False: (1, 0.85, 0.4, 1)}
 FADE = 0.4  # the built parts' ink is mixed with this much of the paper's colour
 QUIET_WEIGHT = 0.85
 

@@ -1,6 +1,5 @@
 """How each step of a manual is shown: from where, how far back the new parts are, and where arrows go."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from npr_viewer.assembly.exploded.occlusion import ViewAngles, sample_visibility
 from npr_viewer.assembly.mechanics.bodies import Bodies
 from npr_viewer.assembly.mechanics.shape import PARALLEL, basis_along
 from npr_viewer.assembly.plan import Plan, Step, parts_of
+from npr_viewer.assembly.steps.panels import Panel, panels
 from npr_viewer.geometry.arrays import Array, bounds, dot, unit
 from npr_viewer.records import record
 from npr_viewer.scene.viewing.camera import Camera
@@ -19,9 +19,8 @@ GOOD_ENOUGH = 0.62  # the share of the new parts that has to show for the view t
 # Between a new part and its seat, in radii of what is shown: for a small part and for a large one.
 GAPS = (0.17, 0.27)
 CLOSE_GAP = 0.9  # in a close-up, as a share of the part's length
-TWIST = np.radians(
-    np.linspace(-130, 130, 27)
-)  # the arc that tells of a thread, about the side nearest the eye
+# The angles of the arc that shows a thread, about the side nearest the eye.
+TWIST = np.radians(np.linspace(-130, 130, 27))
 MOST_TWISTS = 2
 SLIM = 1.2  # in gaps: a narrower part has one arrow, and a wider one two
 RESTING = 0.03  # in radii: a part this near another rests on it
@@ -46,16 +45,6 @@ class Arrow(NamedTuple):
     tip: Array
 
 
-class Panel(NamedTuple):
-    """A step in its place in the manual."""
-
-    number: str  # 4 for the plan's fourth step, and 4.1, 4.2 for those that build a group for it
-    step: Step
-    built: list[int]  # the parts that its own go onto
-    times: int  # how often it is done, in a group that repeats
-    sources: list[str]  # for each of the step's groups, the number of the step that finished it
-
-
 @record
 class StepView:
     panel: Panel
@@ -71,32 +60,6 @@ class StepView:
     @property
     def partial(self) -> bool:
         return len(self.placed) < len(self.panel.built)
-
-
-def panels(plan: Plan) -> list[Panel]:
-    """Every step that the reader is shown. A group that repeats is built once."""
-    found: list[Panel] = []
-    finished: dict[frozenset[int], str] = {}
-
-    def add(steps: Sequence[Step], prefix: str, times: int) -> None:
-        built: list[int] = []
-        for index, step in enumerate(steps, 1):
-            fresh = [group for group in step.groups if plan.times_built(group)]
-            for which, group in enumerate(fresh, 1):
-                own = frozenset(parts_of(group))
-                copies = next((copies for copies in plan.repeats if own in copies), [own])
-                add(group, f"{prefix}{index}." + f"{which}." * (len(fresh) > 1), max(len(copies), times))
-                finished.update(dict.fromkeys(copies, found[-1].number))
-            sources = [finished.get(frozenset(parts_of(group)), "") for group in step.groups]
-            if step.spare:
-                found.append(Panel(f"{prefix}{index}", step, [], times, sources))
-                continue
-            if built or step.loose or len(step.groups) > len(fresh):
-                found.append(Panel(f"{prefix}{index}", step, built, times, sources))
-            built = [*built, *step.parts]
-
-    add(plan.steps, "", 1)
-    return found
 
 
 def step_views(bodies: Bodies, plan: Plan, home: ViewAngles, up: str) -> list[StepView]:
