@@ -13,7 +13,8 @@ from PIL import Image
 from readers.step_files import Step
 
 import npr_viewer as npr
-from npr_viewer.document.reading import KEYS, read_document
+from npr_viewer.document.reading import read_document
+from npr_viewer.document.tables import KEYS
 from npr_viewer.errors import NprError
 from npr_viewer.settings.notes import NOTE_KEYS
 
