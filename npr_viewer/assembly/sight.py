@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from npr_viewer.assembly.exploded.occlusion import eye_rays
 from npr_viewer.assembly.mechanics.bodies import bodies_of
-from npr_viewer.geometry.arrays import Array, bounds, dot
+from npr_viewer.geometry.arrays import Array, bounds
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.lines.chains import simplify
 from npr_viewer.lines.curves import Curves
-from npr_viewer.lines.projection import from_picture, to_picture, toward_eye
+from npr_viewer.lines.projection import from_picture, to_picture
 from npr_viewer.scene.staging import Staging
 
 GRID_RAYS = 10_000  # that look for a region
@@ -40,8 +41,7 @@ class Sight:
         ]
         depth = to_picture(camera, camera.centre[None])[0, 2]
         points = from_picture(camera, np.column_stack([pixels, np.full(len(pixels), depth)]))
-        ways = -toward_eye(camera, points)
-        origins = points - (dot(points - camera.centre, ways) + 1.01 * camera.radius)[:, None] * ways
+        origins, ways = eye_rays(camera, points)
         met, distances = self._bodies.first_hits(origins, ways, self._offsets, parts)
         return met, origins + np.where(met < 0, 0, distances)[:, None] * ways
 

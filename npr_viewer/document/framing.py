@@ -14,12 +14,12 @@ from npr_viewer.geometry.arrays import Array, bounds
 from npr_viewer.notes.labels import labels_of
 from npr_viewer.notes.layout import A4_SIDE
 from npr_viewer.notes.lettering import LINE_PITCH, LONGEST_LINE, Letterer
+from npr_viewer.notes.part_map import model_box
 from npr_viewer.page.paper import WHITE, file_units, standard_scales, warn_of_doubtful_size, world_unit
 from npr_viewer.pipeline.stage import stage_geometry
 from npr_viewer.scene.lighting.ground import shadow_kind
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
-from npr_viewer.scene.viewing.camera import extent
 from npr_viewer.settings.drafting import UNITS
 from npr_viewer.settings.kinds import lightness
 from npr_viewer.settings.tree import Settings
@@ -170,10 +170,9 @@ def _frame(entry: Entry, scene: Scene, pages: Pages, room: Array, is_turned: boo
 
 
 def _box(staging: Staging) -> Array:
-    camera = staging.camera
-    box = (extent(staging.instances, camera) - camera.shift) * camera.scale * (1, -1)
+    """Around the model and its trails, in pixels."""
     trails = staging.marks["trail"].points if "trail" in staging.marks else np.empty((0, 3))
-    return bounds(np.vstack([box + np.array(camera.size) / 2, camera.project(trails)[:, :2]]))
+    return bounds(np.vstack([model_box(staging), staging.camera.project(trails)[:, :2]]))
 
 
 def _with_shadow(box: Array, staging: Staging) -> Array:

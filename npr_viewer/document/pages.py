@@ -71,17 +71,18 @@ class Pages:
         self._top = margins[1] * self.millimetre
         margins[1] += (self._number + NUMBER_ROOM) * document.is_patent
         self.corner = margins[:2] * self.millimetre
+        # The size of the area within the margins, which 37 CFR 1.84(g) calls the sight.
         self.sight = (sides - margins[:2] - margins[2:]) * self.millimetre
 
     def rooms(self, per_page: int, is_turned: bool) -> list[Array]:
         """The size of a cell, for each way to divide a page into so many."""
-        sight, gap = self.sight[:: -1 if is_turned else 1], GAP * self.millimetre
+        sight, gap = self._sight(is_turned), GAP * self.millimetre
         grids = np.array([(x, per_page // x) for x in range(1, per_page + 1) if per_page % x == 0])
         return list(np.maximum(np.floor((sight + gap) / grids - gap), 1))
 
     def holds(self, cell: Cell) -> bool:
         """Whether it fits within the margins."""
-        sight = self.sight[:: -1 if cell.is_turned else 1]
+        sight = self._sight(cell.is_turned)
         return bool((cell.whole <= sight + SAFETY * self.millimetre).all())
 
     def flowed(self, cells: Sequence[Cell]) -> list[tuple[Page, str]]:
@@ -108,9 +109,12 @@ class Pages:
         width, height = (cell.whole + 2 * margin).tolist()
         return Page((width, height), tuple(layers), WHITE, 1 / self.millimetre, cell.name)
 
+    def _sight(self, is_turned: bool) -> Array:
+        return self.sight[::-1] if is_turned else self.sight
+
     def _rows(self, cells: Sequence[Cell]) -> list[list[Cell]] | None:
         """None if they do not fit on one page. A single figure always does."""
-        sight, gap = self.sight[:: -1 if cells[0].is_turned else 1], GAP * self.millimetre
+        sight, gap = self._sight(cells[0].is_turned), GAP * self.millimetre
         rows = [[cells[0]]]
         for cell in cells[1:]:
             if cell.starts_page or cell.is_turned != cells[0].is_turned:
@@ -122,7 +126,7 @@ class Pages:
 
     def _page(self, rows: list[list[Cell]], number: int, count: int) -> tuple[Page, str]:
         is_turned, gap = rows[0][0].is_turned, GAP * self.millimetre
-        sight, layers = self.sight[:: -1 if is_turned else 1], list[Layer]()
+        sight, layers = self._sight(is_turned), list[Layer]()
         for row, top in zip(rows, _spread([_height(row) for row in rows], sight[1], gap), strict=True):
             for cell, left in zip(row, _spread([x.whole[0] for x in row], sight[0], gap), strict=True):
                 if len(row) == 1:  # its model is then in the middle, wherever its notes stand

@@ -5,7 +5,7 @@ import numpy as np
 from npr_viewer.assembly.pick import part_at, point_at
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.notes.placed import Placed
-from npr_viewer.notes.points import model_of, point_on, world_vertices
+from npr_viewer.notes.points import model_of, point_on
 from npr_viewer.scene.selection import selections_for
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.notes import LABELS, Note, Point
@@ -16,19 +16,11 @@ NUDGES = np.array([(0, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)]) * 0.5  # in pixe
 Notes = tuple[Note, ...]
 
 
-def tie_at(
-    staging: Staging, x: float, y: float, snap: float = 0
-) -> tuple[tuple[Selection, ...], Point] | None:
-    """A note's `part` and `at` for what shows at a pixel of a staging from `stage_geometry`.
-
-    The point is the part's nearest vertex, if that is within `snap` pixels of it in space.
-    """
+def tie_at(staging: Staging, x: float, y: float) -> tuple[tuple[Selection, ...], Point] | None:
+    """A note's `part` and `at` for what shows at a pixel of a staging from `stage_geometry`."""
     part, point = part_at(staging, x, y), point_at(staging, x, y)
     if part is None or point is None:
         return None
-    vertices = world_vertices(staging, part)
-    apart = np.linalg.norm(vertices - point, axis=1) * staging.camera.scale_at(point)
-    point = vertices[apart.argmin()] if apart.min() < snap else point
     return selections_for(model_of(staging), [part]), point_on(staging, part, point)
 
 

@@ -17,7 +17,7 @@ from npr_viewer.notes.lettering import Letterer, box_of, cropped
 from npr_viewer.notes.listing import balloon_list
 from npr_viewer.notes.part_map import Coverage, PartMap
 from npr_viewer.notes.placed import Placed
-from npr_viewer.notes.placing import HEADINGS, Places, Wish, distance, leader_gaps, place
+from npr_viewer.notes.placing import HEADINGS, Places, Wish, distance, leader_gaps, place, stacked
 from npr_viewer.page.page import Fill, Item, Layer, Strokes, Text
 from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.notes import LABELS, Note
@@ -218,7 +218,7 @@ class _Layout:
 
     def _rooms(self, spots: list[Places]) -> Array:
         """How far each leader is from the other leaders, labels and lines."""
-        own = Places(*np.reshape(np.array(spots, float), (-1, 4, 2)).swapaxes(0, 1))
+        own = stacked(spots)
         corners = own.centre + own.half * np.array([[[1, 1]], [[1, -1]], [[-1, 1]], [[-1, -1]]])
         to_labels = distance(corners[:, None], own.start[:, None], own.anchor[:, None]).min(axis=0)
         gaps = np.where(np.eye(len(spots)), np.inf, np.minimum(leader_gaps(own, own), to_labels))

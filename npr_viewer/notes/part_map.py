@@ -27,7 +27,7 @@ class PartMap:
         self.pitch = max(letter / CELLS_TO_A_LETTER, float(np.sqrt(self.size.prod() / MOST_CELLS)))
         self.shape = np.ceil(self.size / self.pitch).astype(int)
         self.centres = (np.moveaxis(np.indices(tuple(self.shape)), 0, -1) + 0.5) * self.pitch
-        low, high = _model_box(staging)
+        low, high = model_box(staging)
         asked = ((self.centres > low) & (self.centres < np.minimum(high, self.size))).all(axis=2)
         within = np.ones(self.shape, bool) if window is None else self.apart(window[:2]) < window[2]
         asked &= within
@@ -129,7 +129,8 @@ class Coverage:
         return self._sums.means(self._grid.cells(centres - half), self._grid.cells(centres + half))
 
 
-def _model_box(staging: Staging) -> Array:
+def model_box(staging: Staging) -> Array:
+    """(2, 2): around the model, in pixels. For a free camera it is the whole picture."""
     camera = staging.camera
     if camera.is_free:
         return np.array([(0, 0), camera.size])

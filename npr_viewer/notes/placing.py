@@ -68,7 +68,7 @@ def place(grid: PartMap, wishes: Sequence[Wish], lines: Array) -> list[Places | 
     for index, wish in enumerate(wishes):
         if wish.centre is not None:
             near = _near(grid, wish, wish.centre)
-            free = np.flatnonzero(~_clashes(near, _stacked(settled), grid.letter).any(axis=1))
+            free = np.flatnonzero(~_clashes(near, stacked(settled), grid.letter).any(axis=1))
             if len(free):
                 covers = written.of(near.centre[free], wish.half) > 0
                 settled.append(near.only(free[covers.argmin()]))
@@ -77,7 +77,7 @@ def place(grid: PartMap, wishes: Sequence[Wish], lines: Array) -> list[Places | 
     for index, wish in enumerate(wishes):
         if found[index] is None:
             places, costs = _candidates(grid, wish, drawn, written)
-            clear = np.flatnonzero(~_clashes(places, _stacked(settled), grid.letter).any(axis=1))
+            clear = np.flatnonzero(~_clashes(places, stacked(settled), grid.letter).any(axis=1))
             if clear.size:
                 choices[index] = places.only(clear), costs[clear]
     for index, row in zip(choices, _negotiated(list(choices.values()), grid.letter), strict=True):
@@ -100,7 +100,8 @@ def distance(points: Array, starts: Array, ends: Array) -> Array:
     return np.hypot(x - share * right, y - share * down)
 
 
-def _stacked(places: Sequence[Places]) -> Places:
+def stacked(places: Sequence[Places]) -> Places:
+    """Single places, as the rows of one."""
     return Places(*np.reshape(np.array(places, float), (-1, 4, 2)).swapaxes(0, 1))
 
 
@@ -170,7 +171,7 @@ def _candidates(grid: PartMap, wish: Wish, drawn: Coverage, written: Coverage) -
 def _negotiated(choices: list[tuple[Places, Array]], letter: float) -> list[int]:
     """Choose a candidate's index for each label, or −1 for none, so that no two choices clash."""
     count = len(choices)
-    rows, now = [0] * count, _stacked([places.only(0) for places, _ in choices])
+    rows, now = [0] * count, stacked([places.only(0) for places, _ in choices])
     grudges = np.ones((count, count))  # a pair that keeps clashing costs more, which breaks a deadlock
 
     def clashing() -> Array:

@@ -118,13 +118,6 @@ def _pairs(parts: Sequence[Array | tuple[int, ...]]) -> Array:
     return np.array([np.concatenate([[], *parts]), motions], np.intp)
 
 
-def _offsets(count: int, motions: Sequence[Motion], shares: Array) -> Array:
-    offsets = np.zeros((count, 3))
-    for motion, share in zip(motions, shares, strict=True):
-        offsets[motion.carried] += share * motion.vector
-    return offsets
-
-
 @record
 class _Subassembly:
     """A part, or a group that leaves as one and then comes apart where it stops."""
@@ -243,11 +236,10 @@ class _Spacing:
 
     def _spread(self, units: list[_Subassembly]) -> tuple[list[int], Array]:
         """The units' parts, and how far each moves within its unit."""
-        parts, motions = (
-            [p for unit in units for p in unit.parts],
-            [m for unit in units for m in unit.motions],
-        )
-        return parts, _offsets(len(self.bodies), motions, np.ones(len(motions)))[parts]
+        parts, offsets = [part for unit in units for part in unit.parts], np.zeros((len(self.bodies), 3))
+        for motion in (motion for unit in units for motion in unit.motions):
+            offsets[motion.carried] += motion.vector
+        return parts, offsets[parts]
 
     def _sweeps(self, carrier: int) -> tuple[Array, Array]:
         """The placed boxes' straight runs, seen from `carrier`: each one's corners at first, and vector."""

@@ -28,6 +28,13 @@ class Visibility(NamedTuple):
     weights: Array  # |n·v|: how much of the picture the point stands for
 
 
+def eye_rays(camera: Camera, points: Array) -> tuple[Array, Array]:
+    """The origins and directions of rays from the eye through points. They start just outside the model."""
+    directions = -toward_eye(camera, points)
+    lengths = dot(points - camera.centre, directions) + 1.01 * camera.radius
+    return points - lengths[..., None] * directions, directions
+
+
 def sample_visibility(
     bodies: Bodies, camera: Camera, offsets: Array, parts: Array, others: Array
 ) -> Visibility:
@@ -44,10 +51,7 @@ def sample_visibility(
             for part in parts
         ]
     )
-    directions = -toward_eye(camera, points)
-    outside = (
-        points - (dot(points - camera.centre, directions) + 1.01 * camera.radius)[..., None] * directions
-    )
+    outside, directions = eye_rays(camera, points)
     met = bodies.first_hits(outside.reshape(-1, 3), directions.reshape(-1, 3), offsets, others)[0]
     return Visibility(points, met.reshape(-1, VISIBILITY_SAMPLES), np.abs(dot(normals, directions)))
 
