@@ -4,7 +4,6 @@ import time
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,24 +11,26 @@ import moderngl
 
 from npr_viewer.app.display import Display
 from npr_viewer.app.input.events import DropEvent, Event, ExposeEvent, PointerEvent, ScrollEvent
-from npr_viewer.app.input.keys import ACTIONS, Keyboard
+from npr_viewer.app.input.keyboard import Keyboard
+from npr_viewer.app.input.keys import ACTIONS
 from npr_viewer.app.input.walker import Walker
-from npr_viewer.app.screen import Mailbox, Screen
+from npr_viewer.app.mailbox import Mailbox
+from npr_viewer.app.screen import Screen
 from npr_viewer.app.state.figures import figure_session, is_document
-from npr_viewer.app.state.orbit import uncut
 from npr_viewer.app.state.playback import Playback
 from npr_viewer.app.state.playlist import name_of
+from npr_viewer.app.state.request import PictureRequest
 from npr_viewer.app.state.saving import Saver
 from npr_viewer.app.state.session import Session
-from npr_viewer.app.state.viewer import PictureRequest, Viewer
+from npr_viewer.app.state.uncut import before_cutting
+from npr_viewer.app.state.viewer import Viewer
 from npr_viewer.app.ui.context import HAS_IMGUI, UiContext
 from npr_viewer.app.viewport.canvas import Canvas
 from npr_viewer.app.viewport.live import QUICK_TRIANGLES
 from npr_viewer.app.viewport.refinement import Refinement
 from npr_viewer.app.viewport.selection import SelectionOutline
-from npr_viewer.errors import NprError, printable
+from npr_viewer.errors import printable
 from npr_viewer.gl.core.driver import is_software
-from npr_viewer.scene.staging import Staging
 from npr_viewer.settings.styles import Style
 
 if TYPE_CHECKING or HAS_IMGUI:
@@ -121,7 +122,7 @@ class App(ExitStack):
         self.callback(screen.destroy)
         self._mailbox.wakes(True)
         self.callback(self._mailbox.wakes, False)
-        self.viewer.budget.set_result(QUICK_TRIANGLES[is_software(screen.context)])
+        self.viewer.loader.budget.set_result(QUICK_TRIANGLES[is_software(screen.context)])
 
         saver, refinement = (
             Saver(self.viewer, post, screen.copy),
@@ -223,19 +224,7 @@ class App(ExitStack):
         self._is_laid_out = False
         if self.canvas.live.wobbles and viewer.request() == self.canvas.request:
             self.canvas.wobble()
-        while (request := viewer.request()) != self.canvas.request and request:
-            try:
-                self.canvas.show(request)
-                viewer.drew()
-                on_paper = request.settings.drafting.on_paper
-                self.ui.staging = None if on_paper else self._staged(request)
-                break
-            except NprError as error:
-                self.ui.staging = None
-                if not viewer.recover(error):
-                    break
-        if viewer.failure:
-            raise viewer.failure
+        viewer.draw(lambda request: request != self.canvas.request, self._show)
         if self._messages != viewer.messages.showing():
             self._messages, self._awake_until = viewer.messages.showing(), time.monotonic() + LINGER
         self._lay_out()  # ImGui places a new window by the size that it had in the frame before
@@ -244,14 +233,14 @@ class App(ExitStack):
         if self._painted != painting:
             self._painted = painting
             self._paint()
-        model = viewer.loaded.model if viewer.loaded else viewer.playlist.current
         ending = self.interface.remark or "npr-viewer"
-        self.screen.set_title(printable(f"{name_of(model)} - {viewer.session.style_name} - {ending}"))
+        self.screen.set_title(printable(f"{name_of(viewer.model)} - {viewer.session.style_name} - {ending}"))
 
-    @staticmethod
-    def _staged(request: PictureRequest) -> Staging:
-        """The picture's parts and camera, with nothing cut but with the section in its settings."""
-        return replace(uncut(request.scene, request.settings), settings=request.settings)
+    def _show(self, request: PictureRequest) -> None:
+        self.ui.staging = None  # it stays so if the picture fails
+        self.canvas.show(request)
+        if not request.settings.drafting.on_paper:
+            self.ui.staging = before_cutting(request.scene, request.settings)
 
     def _paint(self) -> None:
         context, size, picture = self.screen.context, self._size, self.viewer.settings.image.size

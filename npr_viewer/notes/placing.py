@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from npr_viewer.assembly.labelling.labels import cross, enters, overlap
+from npr_viewer.assembly.labelling.clashes import cross, enters, overlap
 from npr_viewer.geometry.arrays import Array
 from npr_viewer.notes.part_map import Coverage, PartMap
 
@@ -30,9 +30,8 @@ COVER_COST = 80  # for a label that lies on the model, where there is no room be
 MOST_CANDIDATES, ROUNDS = 900, 30
 FIRST_CLASH_COST, CLASH_GROWTH = 2.0, 1.35
 
-Shape = Literal[
-    "round", "box", "line"
-]  # a line of text is met at one of its ends, and a box toward its middle
+# A leader meets a line of text at one of its ends, and a box toward its middle.
+Shape = Literal["round", "box", "line"]
 
 
 class Wish(NamedTuple):
@@ -69,7 +68,7 @@ def place(grid: PartMap, wishes: Sequence[Wish], lines: Array) -> list[Places | 
     for index, wish in enumerate(wishes):
         if wish.centre is not None:
             near = _near(grid, wish, wish.centre)
-            free = np.flatnonzero(~_clashes(near, _stacked(settled), grid.letter).any(axis=1))
+            free = np.flatnonzero(~_clashes(near, stacked(settled), grid.letter).any(axis=1))
             if len(free):
                 covers = written.of(near.centre[free], wish.half) > 0
                 settled.append(near.only(free[covers.argmin()]))
@@ -78,7 +77,7 @@ def place(grid: PartMap, wishes: Sequence[Wish], lines: Array) -> list[Places | 
     for index, wish in enumerate(wishes):
         if found[index] is None:
             places, costs = _candidates(grid, wish, drawn, written)
-            clear = np.flatnonzero(~_clashes(places, _stacked(settled), grid.letter).any(axis=1))
+            clear = np.flatnonzero(~_clashes(places, stacked(settled), grid.letter).any(axis=1))
             if clear.size:
                 choices[index] = places.only(clear), costs[clear]
     for index, row in zip(choices, _negotiated(list(choices.values()), grid.letter), strict=True):
@@ -101,7 +100,8 @@ def distance(points: Array, starts: Array, ends: Array) -> Array:
     return np.hypot(x - share * right, y - share * down)
 
 
-def _stacked(places: Sequence[Places]) -> Places:
+def stacked(places: Sequence[Places]) -> Places:
+    """Single places, as the rows of one."""
     return Places(*np.reshape(np.array(places, float), (-1, 4, 2)).swapaxes(0, 1))
 
 
@@ -171,7 +171,7 @@ def _candidates(grid: PartMap, wish: Wish, drawn: Coverage, written: Coverage) -
 def _negotiated(choices: list[tuple[Places, Array]], letter: float) -> list[int]:
     """Choose a candidate's index for each label, or −1 for none, so that no two choices clash."""
     count = len(choices)
-    rows, now = [0] * count, _stacked([places.only(0) for places, _ in choices])
+    rows, now = [0] * count, stacked([places.only(0) for places, _ in choices])
     grudges = np.ones((count, count))  # a pair that keeps clashing costs more, which breaks a deadlock
 
     def clashing() -> Array:

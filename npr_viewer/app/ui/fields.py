@@ -1,6 +1,7 @@
 """A control for any setting, chosen by its kind."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from slimgui import imgui
@@ -37,6 +38,11 @@ def title(name: str) -> str:
     return SPELLED_OUT.get(name) or name.replace("_", " ").capitalize()
 
 
+@cache
+def keys_of(group: str) -> list[str]:
+    return [key for key in SPECS if key.rpartition(".")[0] == group]
+
+
 def fields(ui: UiContext, keys: Iterable[str]) -> None:
     for key in keys:
         field(ui, key)
@@ -47,9 +53,8 @@ def field(ui: UiContext, key: str, name: str = "") -> None:
     kind, about, _ = SPECS[key]
     value, own = ui.session.settings.get(key), ui.session.base.get(key)
     with widgets.scope(key):
-        widgets.label(name or title(key.rpartition(".")[2]), theme.TEXT if value == own else theme.ACCENT)
-        widgets.tip(f"{about}\n{key}" + ("" if value == own else f"\nClick to go back to {kind.text(own)}"))
-        if imgui.is_item_clicked() and value != own:
+        name, is_changed = name or title(key.rpartition(".")[2]), value != own
+        if widgets.reset_label(name, f"{about}\n{key}", is_changed, kind.text(own) if is_changed else ""):
             ui.change(values(ui.session.base, [key]))
         widgets.beside()
         inner = kind.kind if isinstance(kind, Unless) else kind

@@ -16,10 +16,10 @@ from npr_viewer.assembly.exploded.folding import Fold, fold_for
 from npr_viewer.assembly.exploded.occlusion import USUAL_VIEWS, DepthSprites, OcclusionMaps, ViewAngles
 from npr_viewer.assembly.mechanics.bodies import CORNERS, Bodies
 from npr_viewer.assembly.plan import Plan, Step, parts_of
-from npr_viewer.assembly.progress import progress
 from npr_viewer.geometry.arrays import Array, bounds, dot
 from npr_viewer.geometry.arrays import unit as normalised
 from npr_viewer.geometry.polylines import Polylines
+from npr_viewer.progress import progress
 from npr_viewer.records import record
 from npr_viewer.scene.viewing.camera import UPRIGHT, view_axes
 
@@ -116,13 +116,6 @@ def _pairs(parts: Sequence[Array | tuple[int, ...]]) -> Array:
     """(2, n): each of the parts that are listed for each motion, and that motion's number."""
     motions = np.arange(len(parts)).repeat([len(some) for some in parts])
     return np.array([np.concatenate([[], *parts]), motions], np.intp)
-
-
-def _offsets(count: int, motions: Sequence[Motion], shares: Array) -> Array:
-    offsets = np.zeros((count, 3))
-    for motion, share in zip(motions, shares, strict=True):
-        offsets[motion.carried] += share * motion.vector
-    return offsets
 
 
 @record
@@ -243,11 +236,10 @@ class _Spacing:
 
     def _spread(self, units: list[_Subassembly]) -> tuple[list[int], Array]:
         """The units' parts, and how far each moves within its unit."""
-        parts, motions = (
-            [p for unit in units for p in unit.parts],
-            [m for unit in units for m in unit.motions],
-        )
-        return parts, _offsets(len(self.bodies), motions, np.ones(len(motions)))[parts]
+        parts, offsets = [part for unit in units for part in unit.parts], np.zeros((len(self.bodies), 3))
+        for motion in (motion for unit in units for motion in unit.motions):
+            offsets[motion.carried] += motion.vector
+        return parts, offsets[parts]
 
     def _sweeps(self, carrier: int) -> tuple[Array, Array]:
         """The placed boxes' straight runs, seen from `carrier`: each one's corners at first, and vector."""

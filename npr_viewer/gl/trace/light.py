@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from npr_viewer.assembly.progress import progress
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.core.targets import Target, Targets
 from npr_viewer.gl.core.tile import Rect, Tile
-from npr_viewer.gl.trace.draws import add_samples, plan
+from npr_viewer.gl.trace.draws import add_samples, mark_wanted
 from npr_viewer.gl.trace.triangles import scene_inputs
 from npr_viewer.gl.trace.world import world_inputs
+from npr_viewer.progress import progress
 
 # Light is traced at every pixel of a picture of up to FULL_POINTS pixels, and at one in up to 2×2 of a larger
 # one. MOST_POINTS limits the total, which bounds a poster's time and memory.
@@ -45,7 +45,7 @@ def traced_light(frame: SceneFrame) -> dict[str, Any]:
 
     targets.draw_into(HITS, PLANES)
     add_samples(tile, "trace/points.frag", tile.whole, 1, values)
-    plan(tile, LIGHT, "trace/plan.frag", **values)
+    mark_wanted(tile, LIGHT, "trace/plan.frag", **values)
     with progress("tracing paths", samples) as advance:
         add_samples(tile, "trace/light.frag", tile.whole, samples, values, advance)
 
