@@ -97,26 +97,21 @@ class _Build:
             recipe = digest(
                 shared, document.numerals and os.path.abspath(document.numerals), [x.recipe for x in paged]
             )
-            jobs.append(_Job(paged, document.output, ("output",), recipe))
+            jobs.append(_Job(_with_shared_scales(paged), document.output, ("output",), recipe))
         return jobs + [
             _Job([x], x.output, (*x.place, "output"), x.recipe) for x in document.entries if x.output
         ]
 
     def _as_drawn(self, job: _Job) -> _Job:
-        """Pages that are DXF have its settings. A group shares a given scale, and a patent needs none."""
+        """Pages that are DXF have its settings. A patent's need no scale."""
         if job.entries[0].output or not outputs.is_dxf(job.output):
             return job
         from npr_viewer.pipeline.dxf_drawing import dxf_settings
         from npr_viewer.settings.dxf import lines_alone
 
-        scales = {
-            x.group: own for x in job.entries if x.group and (own := x.settings.drafting.scale) is not None
-        }
         entries = []
         for entry in job.entries:
             scene, settings = self._scene(entry), entry.settings
-            if settings.drafting.scale is None:
-                settings = changed(settings, {"scale": scales.get(entry.group or "")})
             is_fitted = self.document.is_patent and not settings.drafting.scale
             with self.source.at(entry.place):
                 settings = lines_alone(settings) if is_fitted else dxf_settings(scene, settings)
@@ -266,3 +261,14 @@ class _Build:
 def _safe(name: str) -> str:
     """As part of a file's name, on any system."""
     return re.sub(r'[\0-\x1f<>:"/\\|?*]|^\.', "_", name)
+
+
+def _with_shared_scales(entries: list[Entry]) -> list[Entry]:
+    """A figure with no scale takes that of its group, and with it a parallel view."""
+    scales = {x.group: own for x in entries if x.group and (own := x.settings.drafting.scale) is not None}
+    return [
+        replace(x, settings=changed(x.settings, {"scale": scales[x.group]}))
+        if x.group in scales and x.settings.drafting.scale is None
+        else x
+        for x in entries
+    ]

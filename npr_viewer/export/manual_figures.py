@@ -18,7 +18,7 @@ from npr_viewer.geometry import spans
 from npr_viewer.geometry.arrays import Array, bounds
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.lines.curves import Curves
-from npr_viewer.page.moving import moved_layers as moved
+from npr_viewer.page.moving import moved_layers
 from npr_viewer.page.page import Fill, Item, Layer, Strokes, rectangle
 from npr_viewer.page.paper import WHITE, ink_and_paper
 from npr_viewer.page.strokes import stroke_layers
@@ -144,7 +144,9 @@ class Figures:
         if self._painter or not (self._looks and np.isfinite(self._looks.colors[list(boxes)]).any()):
             return self.draw(self._side_by_side(boxes, view, size))
         return [
-            x for part, (a, b) in boxes.items() for x in moved(self.draw(self.stage([part], view, b - a)), a)
+            x
+            for part, (a, b) in boxes.items()
+            for x in moved_layers(self.draw(self.stage([part], view, b - a)), a)
         ]
 
     def laid_flat(self, part: int, axes: Array, scale: float) -> Staging:

@@ -8,11 +8,13 @@ from PIL import Image
 
 from npr_viewer.assembly.steps.one_step import on_the_way
 from npr_viewer.export.manual import LONE_MARGIN, LONE_STEP, Booklet
-from npr_viewer.export.manual_figures import TINT, WHITE, moved
+from npr_viewer.export.manual_figures import TINT
 from npr_viewer.export.raster import rasterise
 from npr_viewer.export.video import Film
 from npr_viewer.geometry.arrays import Array
+from npr_viewer.page.moving import moved_layers
 from npr_viewer.page.page import Layer, Page
+from npr_viewer.page.paper import WHITE
 from npr_viewer.pipeline.output import render_pixels
 from npr_viewer.scene.staging import Staging
 from npr_viewer.scene.viewing.camera import Camera
@@ -99,7 +101,7 @@ class FilmShots:
         page = np.array(self._size) * LONE_STEP / min(self._size)
         steps = self._steps[index : index + 1]
         layers = [Layer("text", tuple(step.header(page - 2 * LONE_MARGIN)[0])) for step in steps]
-        layers = moved(layers, np.full(2, LONE_MARGIN))
+        layers = moved_layers(layers, np.full(2, LONE_MARGIN))
         return Image.fromarray(rasterise(Page((page[0], page[1]), tuple(layers)), size=self._size))
 
 

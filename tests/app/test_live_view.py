@@ -103,8 +103,8 @@ def test_a_mistake_is_raised_in_the_cell_and_changes_nothing(show):
 
 
 def test_its_arguments_are_taken_as_render_takes_them(show):
-    browser = show("sphere", zoom=0.5)
-    browser.view.change(zoom=None, view="top")
+    browser = show("sphere", zoom=0.5, section="x")
+    browser.view.change(section=None, view="top")
     assert browser.shows("sphere", "toon", zoom=0.5, view="top")
     assert browser.view.render(size=None).pixels.shape[:2] == (120, 160)
     for call in browser.view.change, browser.view.render:

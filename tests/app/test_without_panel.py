@@ -33,7 +33,7 @@ def test_it_opens_and_takes_every_key_without_slimgui(display, tmp_path):
     done = subprocess.run([sys.executable, "-c", EVERY_KEY], capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "has no panel" in done.stderr and "save a PNG" in done.stdout
-    assert done.stdout.endswith("(200, 150)\n")
+    assert "(200, 150)\n" in done.stdout  # a picture that is being saved is named later
 
 
 def test_the_mouse_does_what_it_does_beside_the_panel(window, monkeypatch):

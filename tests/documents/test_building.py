@@ -53,6 +53,12 @@ def test_a_group_shares_a_page_a_scale_and_a_level(monkeypatch):
     assert [text.text for text in texts(page, "captions")] == ["Figure 1", "Figure 2"]
 
 
+def test_a_figure_with_no_scale_is_drawn_true_to_that_of_its_group(monkeypatch):
+    pages = record_pages(monkeypatch)
+    build(f'{FRONT}group = "a"\nscale = "1:2"\n[[figures]]\nview = "right"\ngroup = "a"\n')
+    assert np.ptp(outlines(pages[0])[1], axis=0) == pytest.approx([20, 25], abs=0.01)
+
+
 def test_a_true_scale_takes_the_pages_that_it_needs(monkeypatch):
     pages = record_pages(monkeypatch)
     build(f'per_page = 6\nscale = "2:1"\n{FRONT}group = "a"\n{SIDE}group = "a"\n')

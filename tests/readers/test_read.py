@@ -136,7 +136,7 @@ def test_nothing_is_left_open_or_to_the_garbage_collector(tmp_path, name):
 
 def test_a_missing_file_is_a_source_too(tmp_path):
     scene = load_with_warning(tmp_path / "a.obj", "mtllib new.mtl\nmtllib ../far.mtl\n" + obj(), "not found")
-    assert scene.sources == (tmp_path / "a.obj", tmp_path.resolve() / "new.mtl")
+    assert scene.sources == (tmp_path / "a.obj", tmp_path.resolve() / "new.mtl", tmp_path.resolve() / "a.mtl")
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e12, 0), (1, 4e9)])

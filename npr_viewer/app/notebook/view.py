@@ -13,15 +13,15 @@ from npr_viewer.app.notebook.controls import Controls
 from npr_viewer.app.notebook.painter import painter
 from npr_viewer.app.state.command import command
 from npr_viewer.app.state.loading import Loaded
-from npr_viewer.app.state.session import Session
+from npr_viewer.app.state.session import Session, values
 from npr_viewer.errors import NprError
 from npr_viewer.export.picture import Picture
 from npr_viewer.pipeline.library import prepare
 from npr_viewer.pipeline.output import make_picture
 from npr_viewer.settings.arguments import Changes, merged
-from npr_viewer.settings.changes import changed, checked
+from npr_viewer.settings.changes import changed, checked, full_key
 from npr_viewer.settings.styles import Style
-from npr_viewer.settings.tree import Settings
+from npr_viewer.settings.tree import DEFAULTS, Settings
 
 SIZE = 760, 500  # CSS pixels, which fit a cell on a laptop
 PATIENCE = 3  # seconds that `show` waits for the finished picture, once it has a quick one
@@ -50,8 +50,9 @@ class LiveView:
         _take_cell(self)
 
     def change(self, style: Style | None = None, *, set: Changes = None, **options: Any) -> None:
-        """Show another style, or other settings. The arguments are those of `render`."""
-        painter().call(partial(self._open().change, style, merged(set, options)))
+        """Show another style, or other settings. An option that is None goes back to its default."""
+        defaults = values(DEFAULTS, (full_key(name) for name, value in options.items() if value is None))
+        painter().call(partial(self._open().change, style, defaults | merged(set, options)))
 
     def render(self, *, set: Changes = None, **options: Any) -> Picture:
         """What it shows, as a picture. Options such as `size` count for this picture alone."""
