@@ -94,11 +94,10 @@ class Renderer:
         if crop and self.driver.culls_on_cpu and not any(each.marks_paper for each in chosen):
             area = _around_model(frame, _reach(frame, chosen))
             paper = np.rint(255 * premultiplied(frame.settings.background.color)).astype(np.uint8)
-        for number, (tile, rect, region) in enumerate(self._tiles(frame, chosen, live, area)):
-            if paper is not None and number == 0:
-                self.driver.flush()  # it draws the last pass meanwhile
-                result.view(np.uint32).fill(paper.view(np.uint32)[0])
+        for tile, rect, region in self._tiles(frame, chosen, live, area):
             self.read(Piece(rect, downsample.downsample(tile), region), result[rect.y :])
+        if paper is not None:
+            _fill_around(result, area, paper)
         return result
 
     def bands(self, staging: Staging) -> Iterator[Array]:
@@ -127,9 +126,13 @@ class Renderer:
     def read(self, piece: Piece, rows: Array) -> None:
         """Read a piece back into `rows`, which are as wide as the picture and start at the piece's top."""
         x, _, width, height = piece.rect
+        self.driver.settle()
+        if piece.viewport == (0, 0, *piece.framebuffer.size):  # the only tile of its row
+            # Reading past its sides puts each row in its place. What lands beside it is undefined.
+            piece.framebuffer.read_into(rows[:height], (-x, 0, rows.shape[1], height), components=4)
+            return
         place = rows[:height, x : x + width]
         packed = place if place.flags.c_contiguous else np.empty_like(place)
-        self.driver.settle()
         piece.framebuffer.read_into(packed, piece.viewport, components=4)
         if packed is not place:
             place[:] = packed
@@ -221,6 +224,13 @@ def _around_model(frame: FrameContext, reach: int) -> Rect:
         spans.append((start, length) if length < side else (0, side))
     (x, width), (y, height) = spans
     return Rect(x, y, width, height)
+
+
+def _fill_around(pixels: Array, area: Rect, color: Array) -> None:
+    words, (left, top, width, height) = pixels.view(np.uint32), area
+    beside = words[top : top + height]
+    for margin in words[:top], words[top + height :], beside[:, :left], beside[:, left + width :]:
+        margin.fill(color.view(np.uint32)[0])
 
 
 def _reach(frame: FrameContext, passes: Sequence[RenderPass]) -> int:

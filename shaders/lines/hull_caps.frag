@@ -47,9 +47,9 @@ float swell_over(float drop) {
 // Their drops differ widely, and would give the line barbs, so there it takes the mean of several rows.
 float swell_at(float t, float own_drop, out Flank behind) {
     const float ENDING_DROP = 12.0, ENDING_ROWS = 7.0;
-    float rows = 1.0, sum = 0.0;
+    float row = 0.0, rows = 1.0, sum = 0.0;
     // All rows share one loop, as a software driver would pay for a second one at every fragment.
-    for (float row = 0.0; row < rows; ++row) {
+    do {
         Crossing at = crossing_at(t + ceil(0.5 * row) * (1.0 - 2.0 * mod(row, 2.0)));
         // The drop is measured at least half a sample out, past a gap between two parts that touch.
         float skipped = step(at.gap, 0.5);
@@ -62,7 +62,7 @@ float swell_at(float t, float own_drop, out Flank behind) {
             if (drop < ENDING_DROP * u_hull_step && own_drop > LEAST_DROP * u_hull_step) rows = ENDING_ROWS;
 #endif
         }
-    }
+    } while (++row < rows);
     return sum / rows;
 }
 

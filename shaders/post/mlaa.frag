@@ -11,14 +11,16 @@ out vec4 o_color;
 vec2 find_end(ivec2 at, ivec2 along, ivec2 across, vec4 own, vec4 other) {
     vec4 a, b;
     float height = contrast(own, other);
-    int steps = 1;
-    for (; steps <= u_reach; ++steps) {
+    int steps = 0;
+    bool goes_on;
+    do {
+        ++steps;
         a = color_at(at + steps * along);
         b = color_at(at + steps * along + across);
-        if (max(contrast(a, own), contrast(b, other)) > 0.4 * height) break;
-        own = a;
-        other = b;
-    }
+        goes_on = max(contrast(a, own), contrast(b, other)) <= 0.4 * height;
+        if (goes_on) own = a, other = b;
+    } while (goes_on && steps < u_reach);
+    steps += int(goes_on);
     bool lost = contrast(a, other) < 0.25 * height, won = contrast(b, own) < 0.25 * height;
     vec4 beyond = color_at(at + steps * along + (lost ? -across : 2 * across));
     bool corner = contrast(beyond, lost ? other : own) < 0.25 * height && steps > 2;

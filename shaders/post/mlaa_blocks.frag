@@ -7,21 +7,34 @@ out vec2 o_crossed;
 
 const float BEND = 0.5; // about 14 degrees: the change in the rise over two samples, where the surface faces the eye
 
-// Whether a line of samples crosses a step that no other pass filters.
-bool crosses_jaggies(ivec2 at, ivec2 stride) {
-    vec4 color = color_at(at);
+// A bit for each stride along a line of samples. x: where the surface bends or jumps. y: where the hull does not cover it.
+ivec2 bends_along(ivec2 at, ivec2 stride) {
     float depth = depth_at(at), rise = depth - depth_at(at - stride);
-    bool found = false, stepped = false;
-    int left = u_steps;
+    ivec2 bits = ivec2(0);
+    int number = 0;
     do { // llvmpipe would run a `for` loop's body once more
         at += stride;
-        vec4 next_color = color_at(at);
-        float next_depth = depth_at(at), next_rise = next_depth - depth;
-        bool steps = contrast(color, next_color) >= VISIBLE_STEP && abs(next_rise) < u_inked_jump;
-        bool bends = abs(next_rise - rise) > BEND * (1.0 + 0.25 * abs(rise * next_rise)) && abs(next_rise - rise) < u_inked_jump;
-        found = found || ((steps || stepped) && (bends || u_flush_colors));
-        color = next_color, depth = next_depth, rise = next_rise, stepped = steps;
-    } while (--left > 0);
+        float next_depth = depth_at(at), next_rise = next_depth - depth, change = abs(next_rise - rise);
+        bool bends = change > BEND * (1.0 + 0.25 * abs(rise * next_rise)) && change < u_inked_jump;
+        bits |= ivec2(bends, abs(next_rise) < u_inked_jump) << number;
+        depth = next_depth, rise = next_rise;
+    } while (++number < u_steps);
+    return bits;
+}
+
+// Whether the line crosses a step that no other pass filters. Colours are read only at a bend, and just before one.
+bool crosses_jaggies(ivec2 start, ivec2 stride) {
+    ivec2 bits = bends_along(start, stride);
+    int suspects = (u_flush_colors ? -1 : bits.x | bits.x >> 1) & bits.y;
+    int number = int(log2(float(max(suspects & -suspects, 1))) + 0.5);
+    ivec2 at = suspects == 0 ? ivec2(0) : start + number * stride; // an idle lane stays in the cache
+    vec4 color = color_at(at);
+    bool found;
+    do {
+        vec4 next_color = color_at(at += stride);
+        found = (suspects >> number & 1) != 0 && contrast(color, next_color) >= VISIBLE_STEP;
+        color = next_color;
+    } while (!found && suspects >> ++number != 0);
     return found;
 }
 

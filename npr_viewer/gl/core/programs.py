@@ -18,7 +18,7 @@ from npr_viewer.gl.core.hoisting import hoisted
 from npr_viewer.gl.core.sources import identifiers, source
 
 MOST_PROGRAMS = 120  # each takes a software driver about 2 MB
-FEW_QUADS = 2000  # with fewer quads than this, culling them takes longer than drawing them all
+FEW_QUADS = 100  # with fewer quads than this, culling them takes longer than drawing them all
 SAMPLER_TYPES = {0x8B5E, 0x8B5F, 0x8B62, 0x8DCA}  # sampler2D, sampler3D, sampler2DShadow and isampler2D
 
 T = TypeVar("T")
