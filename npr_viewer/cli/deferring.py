@@ -1,30 +1,58 @@
-"""Putting off the modules that libraries import and never use.
+"""Putting off the modules that libraries import and that a command seldom uses.
 
-SciPy imports all of numpy's submodules, and PyGLM its type aliases. Each costs a tenth of a short command.
-numpy also writes docstrings, which no command shows, and pyrr builds all its classes for one matrix.
-The standard library imports `ipaddress` and `platform` for URLs and ids that a drawing does not make.
+Together they are a third of a short command. SciPy imports all of numpy's submodules, and PyGLM its type
+aliases. numpy writes docstrings, which no command shows, and pyrr builds all its classes for one matrix.
 """
 
 import sys
+from _thread import allocate_lock
 from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
 
-UNUSED = {"numpy.f2py", "numpy.testing", "pyglm.glm_typing"}
-UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars", "ipaddress", "platform"}
+UNUSED = {"numpy.f2py", "numpy.testing", "numpy._typing", "pyglm.glm_typing"}
+UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"}
+UNUSED |= {"ast", "ipaddress", "pickle", "platform", "textwrap", "tokenize"}
+UNUSED |= {"shutil", "subprocess", "tempfile"}
 BARE = {"pyrr"}  # packages of which only modules are imported, so that their own code need not run
+# numpy.linalg takes this one name as it is imported, and only annotates with it, so any generic type does.
+PLACEHOLDERS = {"numpy._typing": {"NDArray": list}}
 
 
-class _Finder:
-    @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if name not in (*UNUSED, *BARE) or not (spec := PathFinder.find_spec(name, path)) or not spec.loader:
+class _StandIns:
+    """A finder and a loader. `LazyLoader` runs a module at its second `import`, and is not thread-safe."""
+
+    def __init__(self) -> None:
+        self._deferred, self._lock = UNUSED | BARE, allocate_lock()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name not in self._deferred or not (spec := PathFinder.find_spec(name, path)):
             return None
-        from importlib.util import LazyLoader
-
-        spec.loader = None if name in BARE else LazyLoader(spec.loader)
+        spec.loader = None if name in BARE else self  # type: ignore[assignment]
         return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """An ordinary, empty module."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(PLACEHOLDERS.get(module.__name__, {}), __getattr__=partial(self._real, module))
+
+    def _real(self, stand_in: ModuleType, attribute: str) -> Any:
+        if attribute == "__path__":  # every `from` import asks, and a package's stand-in has one
+            raise AttributeError(attribute)
+        name = stand_in.__name__
+        with self._lock:
+            if name in self._deferred:
+                self._deferred.remove(name)
+                del sys.modules[name]
+                for placeholder in PLACEHOLDERS.get(name, ()):
+                    delattr(stand_in, placeholder)
+        return getattr(import_module(name), attribute)
 
 
 def defer_unused_modules() -> None:
     """From now on, each of them runs only when one of its names is first used."""
-    sys.meta_path.insert(0, _Finder())
+    sys.meta_path.insert(0, _StandIns())
