@@ -76,6 +76,10 @@ class Stencil:
             np.einsum("orv,rv->ov", self.weights, around, out=result[:, number])
         return result.transpose(2, 0, 1)
 
+    def along(self, directions: Array) -> "Stencil":
+        """Of a `gradient`, the derivative along each vertex's one of the (V, 3) directions."""
+        return Stencil(self.rings, np.einsum("arv,av->rv", self.weights, directions.T)[None])
+
 
 def _spokes(axes: Array, rings: Array, rows: slice) -> Array:
     """(3, RING, n): the vectors from some of the (3, V) points to their neighbours."""

@@ -21,11 +21,11 @@ from npr_viewer.lines.extract import extrema
 from npr_viewer.lines.extract.proxy import (
     Samples,
     clutter,
+    faired,
     fine_samples,
     on_edges,
     proxy_surface,
     refined,
-    smoothed,
     strongest_near,
     unrest,
 )
@@ -134,12 +134,16 @@ def crests(batch: Batch, angle: float) -> Crests:
 
 
 def _bends(batch: Batch, angle: float) -> tuple[Samples, _Field]:
-    """The fine copy of the surface, and how it bends. Its tensors are large, and are freed here."""
-    surface = smoothed(refined(fine_samples(batch, angle)[0], LONGEST_EDGE, MOST_TURN), STEP, STEPS)
-    bends, lesser, axes = curvature.principal_curvatures(surface.shapes, surface.samples.normals)
-    rates = dot(curvature.change_along(surface.changes, axes), axes)
+    """The fine copy of the surface, and how it bends."""
+    samples = refined(fine_samples(batch, angle)[0], LONGEST_EDGE, MOST_TURN)
+    samples, shapes, heat, slope = faired(samples, STEP, STEPS)
+    bends, lesser, axes = curvature.principal_curvatures(shapes, samples.normals)
     bends -= np.where(bends * lesser > 0, lesser, -lesser / 4)  # a bump bends every way, and has no crest
-    return surface.samples, _Field(bends, rates, axes, unrest(surface.changes))
+    slope = slope.along(axes * samples.grains[:, None])
+    changes = slope(shapes)[:, 0]
+    # An axis has no sign, and so nor has a rate. Their product has, and is what can be averaged.
+    rates = axes * dot(curvature.applied(changes, axes), axes)[:, None]
+    return samples, _Field(bends, dot(curvature.diffused(rates, heat, 1), axes), axes, unrest(changes))
 
 
 def _weights(batch: Batch, angle: float, samples: Samples, field: _Field) -> tuple[Array, Array]:

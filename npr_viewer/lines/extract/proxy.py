@@ -68,6 +68,15 @@ class Samples(NamedTuple):
     rows: Array  # (F,): a face of `batch.surface` that each face stands for
 
 
+class Faired(NamedTuple):
+    """Smoothed samples, their shape operators to the grain, and the stencils that gave the two."""
+
+    samples: Samples
+    shapes: Array
+    heat: curvature.Stencil
+    slope: curvature.Stencil
+
+
 @record
 class Smoothed:
     """Samples, and their curvature. Both kinds of tensor take the grain as their unit of length."""
@@ -203,20 +212,17 @@ def refined(samples: Samples, longest: float, most_turn: float) -> Samples:
     return Samples(points, unit(normals), lifts, grains, source, faces, rows)
 
 
-def smoothed(samples: Samples, step: float, steps: int) -> Smoothed:
+def faired(samples: Samples, step: float, steps: int) -> Faired:
     """Points and normals are smoothed alike. That evens out the triangles, and leaves a sphere a sphere."""
-    rings, grains = curvature.one_rings(samples.faces, len(samples.points)), samples.grains[:, None]
+    rings = curvature.one_rings(samples.faces, len(samples.points))
     heat = curvature.diffusion(curvature.squared_spokes(samples.points, rings), rings, step * samples.grains)
     points, normals = np.hsplit(curvature.diffused(np.hstack(samples[:2]), heat, steps), 2)
     normals = unit(normals)
     lifts = (samples.lifts + np.abs(dot(samples.points - points, normals))).take(rings.T).max(axis=0)
     slope = curvature.gradient(points, normals, rings, PINCHED * step * samples.grains)
-    shapes = curvature.shape_operators(normals, slope) * grains
-    changes = curvature.shape_changes(shapes, slope) * grains
-    del slope
-    changes = curvature.diffused(changes, heat, 1)
+    shapes = curvature.shape_operators(normals, slope) * samples.grains[:, None]
     points, normals = np.ascontiguousarray(points), np.ascontiguousarray(normals)
-    return Smoothed(samples._replace(points=points, normals=normals, lifts=lifts), rings, shapes, changes)
+    return Faired(samples._replace(points=points, normals=normals, lifts=lifts), shapes, heat, slope)
 
 
 @cached
@@ -226,7 +232,10 @@ def proxy_surface(batch: Batch, angle: float) -> tuple[Smoothed, Array]:
     vertices, of_vertex = _clustered(batch, angle, samples, 1)
     faces, kept = collapsed(of_vertex, samples.faces)
     samples = _with_faces(vertices, faces, samples.rows.take(kept), len(of_vertex))
-    return smoothed(samples, STEP, STEPS), np.append(of_vertex, -1).take(of_point)
+    samples, shapes, heat, slope = faired(samples, STEP, STEPS)
+    changes = curvature.shape_changes(shapes, slope) * samples.grains[:, None]
+    surface = Smoothed(samples, heat.rings, shapes, curvature.diffused(changes, heat, 1))
+    return surface, np.append(of_vertex, -1).take(of_point)
 
 
 @cached
@@ -242,7 +251,7 @@ def proxy(batch: Batch, angle: float) -> ProxyMesh:
 
 
 def unrest(changes: Array) -> Array:
-    """The size of each of some `curvature.shape_changes`."""
+    """The size of each of some derivatives of the shape operator."""
     return np.sqrt(np.einsum("vc,vc->v", changes, changes))
 
 
