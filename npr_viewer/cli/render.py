@@ -20,8 +20,10 @@ from npr_viewer.settings.styles import resolve
 
 # A picture takes at least this much memory for each pixel, up to the size from which it is drawn in tiles.
 PIXEL_BYTES, MOST_PIXELS = 24, 1 << 22
+# Reading a file that holds little but triangles takes so much for each of its bytes, a block at a time.
+BARE_MESHES, PARSING_BYTES, MOST_PARSING = (".obj", ".off", ".ply", ".stl"), 10, 24 << 20
 # Finding lines takes about this much for each triangle, and more on a mesh that is not yet too fine for them.
-TRIANGLE_BYTES, FINE_BYTES, MOST_FINE = 120, 400, 30 << 20
+TRIANGLE_BYTES, FINE_BYTES, MOST_FINE = 120, 500, 36 << 20
 
 
 def run(arguments: Namespace) -> int:
@@ -45,7 +47,8 @@ def _one(arguments: Namespace) -> int:
     pixels = math.prod(settings.image.size) if needs_driver(output) else 0
     size = os.path.getsize(model) if os.path.isfile(model) else 0  # noqa: PTH113, PTH202  (never raises)
     keep_one_heap()
-    fault_in(size + PIXEL_BYTES * min(pixels, MOST_PIXELS))
+    parsing = min(PARSING_BYTES * size, MOST_PARSING) * model.lower().endswith(BARE_MESHES)
+    fault_in(size + parsing + PIXEL_BYTES * min(pixels, MOST_PIXELS))
     if needs_driver(output):
         from npr_viewer.gl.core import context
 

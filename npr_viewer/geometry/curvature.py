@@ -71,14 +71,29 @@ class Stencil:
         """From (V, n) values, (V, outputs, n)."""
         result = np.empty((len(self.weights), *values.T.shape), np.float32)
         columns = values.T.astype(np.float32, "C", copy=False)
+        around = np.empty(self.rings.T.shape, np.float32)
         for number, column in enumerate(columns):
-            around = column.take(self.rings.T, mode="wrap")  # the quickest mode
+            column.take(self.rings.T, out=around, mode="wrap")  # the quickest mode
             np.einsum("orv,rv->ov", self.weights, around, out=result[:, number])
         return result.transpose(2, 0, 1)
 
-    def along(self, directions: Array) -> "Stencil":
-        """Of a `gradient`, the derivative along each vertex's one of the (V, 3) directions."""
-        return Stencil(self.rings, np.einsum("arv,av->rv", self.weights, directions.T)[None])
+
+@record
+class Gradient:
+    """The derivative along the surface, of values at the vertices."""
+
+    axes: Array  # see `tangents`
+    slopes: Stencil  # along those two
+
+    def __call__(self, values: Array) -> Array:
+        """From (V, n) values, (V, 3, n)."""
+        along = self.slopes(values).transpose(1, 2, 0)
+        return np.einsum("tav,tnv->anv", self.axes, along).transpose(2, 0, 1)
+
+    def along(self, directions: Array) -> Stencil:
+        """The derivative along each vertex's one of the (V, 3) directions."""
+        shares = np.einsum("tav,av->tv", self.axes, directions.T)
+        return Stencil(self.slopes.rings, np.einsum("trv,tv->rv", self.slopes.weights, shares)[None])
 
 
 def _spokes(axes: Array, rings: Array, rows: slice) -> Array:
@@ -123,33 +138,33 @@ def tangents(normals: Array) -> Array:
     return np.array([[1 + sign * x * x * a, sign * x * y * a, -sign * x], [x * y * a, sign + y * y * a, -y]])
 
 
-def gradient(points: Array, normals: Array, rings: Array, least: Array | float = 0) -> Stencil:
+def gradient(points: Array, normals: Array, rings: Array, least: Array | float = 0) -> Gradient:
     """The gradient along the surface, as the least-squares fit to each vertex's neighbours.
 
     Where they are within `least` of the vertex or of a line through it, the gradient is damped.
     """
     places, floors = points.T.astype(np.float32, "C"), np.full(len(points), np.square(least), np.float32)
+    axes = tangents(normals).astype(np.float32, copy=False)
 
     def fit(rows: slice) -> Array:
-        axes = tangents(normals[rows]).astype(np.float32)
-        u, v = np.einsum("tav,arv->trv", axes, _spokes(places, rings, rows))
+        u, v = np.einsum("tav,arv->trv", axes[..., rows], _spokes(places, rings, rows))
         uu, uv, vv = (np.einsum("rv,rv->v", a, b) for a, b in ((u, u), (u, v), (v, v)))
         slack = 1e-4 * (uu + vv) + floors[rows] + 1e-15
         uu, uv, vv = np.array([uu + slack, uv, vv + slack]) / ((uu + slack) * (vv + slack) - uv * uv)
-        weights: Array = np.einsum("tav,trv->arv", axes, [vv * u - uv * v, uu * v - uv * u])
+        weights = np.array([vv * u - uv * v, uu * v - uv * u])
         weights[:, -1] = -weights.sum(axis=1)
         return weights
 
-    return Stencil(rings, _in_blocks(fit, len(points), 3, RING))
+    return Gradient(axes, Stencil(rings, _in_blocks(fit, len(points), 2, RING)))
 
 
-def shape_operators(normals: Array, slope: Stencil) -> Array:
+def shape_operators(normals: Array, slope: Gradient) -> Array:
     """(V, 6): the derivative of the normal along the surface. It is positive where the surface is convex."""
     turns = slope(normals)
-    return (turns[:, *UPPER] + turns[:, *UPPER[::-1]]) / 2
+    return np.array([(turns[:, i, j] + turns[:, j, i]) / 2 for i, j in zip(*UPPER, strict=True)]).T
 
 
-def shape_changes(shapes: Array, slope: Stencil) -> Array:
+def shape_changes(shapes: Array, slope: Gradient) -> Array:
     """(V, 10): the derivative of the shape operator, which is a symmetric tensor of the third order."""
     changes, means = slope(shapes), np.empty((len(CUBIC), len(shapes)), np.float32)
     for mean, (a, b, c) in zip(means, CUBIC, strict=True):

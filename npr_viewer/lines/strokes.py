@@ -60,9 +60,9 @@ def view_strokes(staging: Staging, ink: int = 0) -> tuple[Curves, Pens] | None:
     found, behind = _in_ink(found, staging, ink), _in_ink(behind, staging, ink)
     if not found:
         return None
-    world_mesh = mesh_in_view(
-        staging.camera, figure.world_mesh.only(figure.in_front(contours, staging.camera))
-    )
+    far_sides = figure.far_sides(contours, staging.camera)
+    forms = form_segments(figure, staging, pens, far_sides)
+    world_mesh = mesh_in_view(staging.camera, figure.world_mesh.only(figure.in_front(far_sides)))
     solids = occluders(staging.camera, figure.instances, world_mesh)
     margin = 4 * staging.line_width + 4  # keeps the ends that clipping makes, and their mending, out of sight
     seen, hidden = tracing.split(tracing.in_picture(found, staging, margin), solids)
@@ -91,10 +91,10 @@ def view_strokes(staging: Staging, ink: int = 0) -> tuple[Curves, Pens] | None:
         )
         curves = Curves.together([moved, curves.only(~outline)])
     traced = [seen, hidden] if LineClass.HIDDEN in pens else [seen]
-    # Lines of form come last, which gives `start_crests` the most time.
-    if forms := _in_ink(list(form_segments(figure, staging, pens)), staging, ink):
-        traced.append(tracing.split(tracing.in_picture(forms, staging, margin), solids)[0])
-    if forms and len(traced[-1]):
+    # Lines of form are finished last, which gives `start_crests` the most time.
+    if found := _in_ink(list(forms), staging, ink):
+        traced.append(tracing.split(tracing.in_picture(found, staging, margin), solids)[0])
+    if found and len(traced[-1]):
         width = staging.line_width
         unit, widths = stroke_unit(width, staging.camera.size), _widths(pens, width)
         curves = Curves.together([curves, fading.form_strokes(traced[-1], curves, widths, width, unit)])

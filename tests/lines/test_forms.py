@@ -74,7 +74,8 @@ def test_an_apparent_ridge_is_where_the_normal_turns_fastest_in_the_picture():
     field = sliding.sliding_field(scene.batches[0], 35)
     field = field._replace(gains=200 * field.gains)
     found = sliding.apparent_ridges(field, proxy(scene.batches[0], 35).faces, view + 0 * field.points)
-    points = in_file(scene, found.lines.blend(field.points)[found.limits > 1, 0])
+    peaked = found.limits * found.lines.blend(field.gains)[:, 0] > 1
+    points = in_file(scene, found.lines.blend(field.points)[peaked, 0])
     middle = points[np.abs(points[:, [0, 2]]).max(axis=1) < 0.7]
     assert along[apparent.argmax()] < -0.1  # well off the ridge at 0, on the side that turns away
     assert np.abs(middle[:, 0] - along[apparent.argmax()]).max() < 0.02 and np.ptp(middle[:, 2]) > 1.3

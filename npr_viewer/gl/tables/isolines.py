@@ -10,7 +10,7 @@ from npr_viewer.geometry.topology import following
 from npr_viewer.lines.extract.proxy import proxy, proxy_surface
 from npr_viewer.lines.extract.regions import folds, freeform
 from npr_viewer.lines.extract.shade import BETWEEN, LEVELS
-from npr_viewer.lines.extract.sliding import sliding_field
+from npr_viewer.lines.extract.sliding import sliding_field, unclaimed
 from npr_viewer.lines.world_mesh import WorldMesh, batch_mesh
 from npr_viewer.scene.batch import Batch
 
@@ -36,10 +36,10 @@ def suggestive_meshes(batch: Batch, angle: float) -> list[IsolineMesh]:
     if not freeform(batch, angle).any():
         return []
     mesh, field = proxy(batch, angle), sliding_field(batch, angle)
-    vertices = _vertices(mesh, _lifts(batch, angle), 7)
+    vertices, gains = _vertices(mesh, _lifts(batch, angle), 7), field.gains * unclaimed(batch, angle)
     vertices[:, 2:, :3] = np.hstack([field.shapes, field.changes[:, :9]]).reshape(-1, 5, 3)
-    vertices[:, 2:5, 3] = np.column_stack([field.changes[:, 9], field.gains, field.grains])
-    faces = np.flatnonzero(field.gains.take(mesh.faces.T).any(axis=0))
+    vertices[:, 2:5, 3] = np.column_stack([field.changes[:, 9], gains, field.grains])
+    faces = np.flatnonzero(gains.take(mesh.faces.T).any(axis=0))
     slots = np.column_stack([faces, 0 * faces, mesh.fronts[faces]])
     found = IsolineMesh(vertices, _half_edges(mesh.faces), slots, np.zeros((0, 2)), mesh.source)
     return [found] if len(slots) else []

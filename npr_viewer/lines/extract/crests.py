@@ -139,8 +139,9 @@ def _bends(batch: Batch, angle: float) -> tuple[Samples, _Field]:
     samples, shapes, heat, slope = faired(samples, STEP, STEPS)
     bends, lesser, axes = curvature.principal_curvatures(shapes, samples.normals)
     bends -= np.where(bends * lesser > 0, lesser, -lesser / 4)  # a bump bends every way, and has no crest
-    slope = slope.along(axes * samples.grains[:, None])
-    changes = slope(shapes)[:, 0]
+    across = slope.along(axes * samples.grains[:, None])
+    del slope
+    changes = across(shapes)[:, 0]
     # An axis has no sign, and so nor has a rate. Their product has, and is what can be averaged.
     rates = axes * dot(curvature.applied(changes, axes), axes)[:, None]
     return samples, _Field(bends, dot(curvature.diffused(rates, heat, 1), axes), axes, unrest(changes))

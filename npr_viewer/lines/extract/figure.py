@@ -54,19 +54,24 @@ class Figure:
             hides &= (self.instances.opacity == 1).take(self.world_mesh.owners)
         return hides
 
-    def in_front(self, contours: list[ContourEdges], camera: Camera) -> Array:
-        """`opaque`, with the far sides of solids culled: whatever they hide, the near sides hide too."""
+    def far_sides(self, contours: list[ContourEdges], camera: Camera) -> dict[Batch, Array]:
+        """Masks of each batch's (faces, instances). Whatever a solid's far side hides, its near side does."""
         if camera.is_free or not (self._large and contours):  # a free eye may be within a solid
-            return self.opaque
-        hands, columns = handedness(self.instances), []
+            return {}
+        hands, found = handedness(self.instances), {}
         for batch, own in zip(self.instances.batches, contours, strict=True):
             mirrored = hands[batch.parts]
             if len(mirrored) > 1:
                 mirrored = mirrored.take(batch.face_owners, axis=0)
-            away = own.sides * mirrored * opaque_outward(batch)[:, None] < 0
-            keep_behind_holes(batch, self.instances, camera.eye, camera, away)
-            columns.append(away.T.ravel())
-        return self.opaque & ~self.of_world_mesh(columns)
+            found[batch] = own.sides * mirrored * opaque_outward(batch)[:, None] < 0
+            keep_behind_holes(batch, self.instances, camera.eye, camera, found[batch])
+        return found
+
+    def in_front(self, far_sides: dict[Batch, Array]) -> Array:
+        """`opaque`, with the `far_sides` culled."""
+        if not far_sides:
+            return self.opaque
+        return self.opaque & ~self.of_world_mesh([away.T.ravel() for away in far_sides.values()])
 
     @cached_property
     def edges(self) -> Edges:

@@ -1,17 +1,19 @@
 """A view's lines of form, as segments in world space whose strengths are the pen's pressure."""
 
 from collections.abc import Iterator
+from itertools import chain, starmap
 
 import numpy as np
 
 from npr_viewer.geometry.arrays import Array, dot, unit
+from npr_viewer.geometry.isolines import Isolines
 from npr_viewer.lines import pressure
 from npr_viewer.lines.classes import LineClass, Segments
 from npr_viewer.lines.extract import sliding
 from npr_viewer.lines.extract.crests import Crests, crests, crests_ahead
 from npr_viewer.lines.extract.extrema import Chained, chained
 from npr_viewer.lines.extract.figure import Figure, figure_of
-from npr_viewer.lines.extract.proxy import proxy
+from npr_viewer.lines.extract.proxy import proxy, proxy_surface
 from npr_viewer.lines.extract.regions import freeform, outward_sides
 from npr_viewer.lines.pens import Pens
 from npr_viewer.lines.projection import to_picture, toward_eye
@@ -39,17 +41,30 @@ def start_crests(staging: Staging) -> None:
     crests_ahead(figure.instances.batches, figure.angle)
 
 
-def form_segments(figure: Figure, staging: Staging, pens: Pens) -> Iterator[Segments]:
+def form_segments(
+    figure: Figure, staging: Staging, pens: Pens, far_sides: dict[Batch, Array]
+) -> Iterator[Segments]:
+    """What does not depend on the crests is done at once, and the rest as the result is read."""
+    sets: list[Iterator[Segments]] = []
     for batch in figure.instances.batches if staging.settings.lines.detail else ():
         if not freeform(batch, figure.angle).any():
             continue
-        if LineClass.SUGGESTIVE in pens:  # first, as there is work for these that need not wait for crests
-            yield from sliding_segments(batch, figure, staging)
+        if LineClass.SUGGESTIVE in pens:
+            sets.append(_sliding_segments(batch, figure, staging, far_sides.get(batch)))
         if LineClass.RIDGE in pens or LineClass.VALLEY in pens:
-            yield crest_segments(batch, figure, staging)
+            sets.append(_crest_segments(batch, figure, staging, far_sides.get(batch)))
+    return chain(*sets)
 
 
-def crest_segments(batch: Batch, figure: Figure, staging: Staging) -> Segments:
+def _fronts(batch: Batch, rows: Array, far_side: Array | None) -> Array:
+    """(instances, rows): `outward_sides`, which an open piece has too where no hole shows its far side."""
+    fronts = np.broadcast_to(outward_sides(batch, rows), (batch.parts.shape[1], len(rows)))
+    return fronts if far_side is None else np.where(far_side[rows].T, batch.solids.outward[rows], fronts)
+
+
+def _crest_segments(
+    batch: Batch, figure: Figure, staging: Staging, far_side: Array | None
+) -> Iterator[Segments]:
     found, instances, camera = crests(batch, figure.angle), figure.instances, staging.camera
     owners, detail = batch.face_owners[found.rows], staging.settings.lines.detail
     parts = parts_of(batch, owners)
@@ -57,7 +72,7 @@ def crest_segments(batch: Batch, figure: Figure, staging: Staging) -> Segments:
         place(instances, batch, values.reshape(-1, 3), owners.repeat(2)).reshape(-1, 2, 3)
         for place, values in ((place_points, found.ends), (place_normals, found.normals))
     )
-    fronts = np.tile(outward_sides(batch, found.rows), batch.parts.shape[1])
+    fronts = _fronts(batch, found.rows, far_side).ravel()
     found = Crests(*(np.concatenate([column] * batch.parts.shape[1]) for column in found))
     n_dot_v = dot(normals, toward_eye(camera, ends)) * np.sign(instances.determinants[parts, None])
     scale = _sizes(instances, parts) * camera.scale_at(ends[:, 1]) / _unit(staging)
@@ -67,16 +82,18 @@ def crest_segments(batch: Batch, figure: Figure, staging: Staging) -> Segments:
     pressures = pressure.pressure(found.strengths * detail, found.room * scale[:, None])
     pressures *= presence[:, None] * pressure.clear_of_silhouette(n_dot_v)
     classes = np.where((n_dot_v[:, 0] > 0) == found.convex, LineClass.SOFT_RIDGE, LineClass.SOFT_VALLEY)
-    return _lifted(Segments(ends, classes, parts, None, pressures), n_dot_v, found.lifts, instances, staging)
+    yield _lifted(Segments(ends, classes, parts, None, pressures), n_dot_v, found.lifts, instances, staging)
 
 
-def sliding_segments(batch: Batch, figure: Figure, staging: Staging) -> Iterator[Segments]:
+def _sliding_segments(
+    batch: Batch, figure: Figure, staging: Staging, far_side: Array | None
+) -> Iterator[Segments]:
     """They are found in the meshes' own coordinates, on a copy of the proxy for each instance."""
     mesh, instances, camera = proxy(batch, figure.angle), figure.instances, staging.camera
     radii = _sizes(instances, batch.parts) * camera.scale_at(instances.matrices[batch.parts, :3, 3])
     large = (radii > SMALLEST_PART * _unit(staging)).any(axis=0) | camera.is_inside
     if not (count := int(large.sum())):
-        return
+        return iter(())
     eyes = local_eyes(batch, instances, camera.eye)
     eyes *= np.sign(instances.determinants[batch.parts])[..., None]
     eyes = eyes.swapaxes(0, 1)[large][:, batch.point_owners[mesh.source] if len(eyes) > 1 else [0]]
@@ -85,12 +102,18 @@ def sliding_segments(batch: Batch, figure: Figure, staging: Staging) -> Iterator
     field = field._replace(gains=field.gains * np.float32(staging.settings.lines.detail))
     field = sliding.Field(*(np.concatenate([column] * count) for column in field))
     faces = (mesh.faces + len(mesh.points) * np.arange(count)[:, None, None]).reshape(-1, 3)
-    parts, fronts = batch.parts.T[large][:, mesh.owners].ravel(), np.tile(mesh.fronts, count)
+    parts = batch.parts.T[large][:, mesh.owners].ravel()
+    fronts = _fronts(batch, proxy_surface(batch, figure.angle)[0].samples.rows, far_side)[large].ravel()
     n_dot_v = dot(field.normals, views)
 
-    for find in sliding.apparent_ridges, sliding.suggestive_contours:
-        lines, strengths, limits = find(field, faces, views)
-        kept = np.minimum(strengths.max(axis=1, initial=0), limits) > 1
+    def finished(lines: Isolines, strengths: Array, limits: Array) -> Segments:
+        shares = np.tile(sliding.unclaimed(batch, figure.angle), count)
+        corners = faces.take(lines.faces, axis=0).T
+        strengths, limits = (
+            lines.blend(strengths * shares),
+            limits * (field.gains * shares)[corners].mean(axis=0),
+        )
+        kept = np.minimum(np.maximum(*strengths.T), limits) > 1
         kept &= lines.blend(n_dot_v)[:, 0] * fronts[lines.faces] >= 0
         ordered = chained(lines.only(kept))
         lines, own = ordered.lines, parts[ordered.lines.faces]
@@ -99,7 +122,10 @@ def sliding_segments(batch: Batch, figure: Figure, staging: Staging) -> Iterator
         ends, pressures = _pressed(ordered, ends, strengths, limits, staging)
         segments = Segments(ends, LineClass.SUGGESTIVE, own, None, pressures)
         lifts = mesh.lifts[lines.faces % len(mesh.faces), None]
-        yield _lifted(segments, lines.blend(n_dot_v), lifts, instances, staging)
+        return _lifted(segments, lines.blend(n_dot_v), lifts, instances, staging)
+
+    finders = sliding.apparent_ridges, sliding.suggestive_contours
+    return starmap(finished, [find(field, faces, views) for find in finders])
 
 
 def _pressed(

@@ -74,7 +74,7 @@ class Faired(NamedTuple):
     samples: Samples
     shapes: Array
     heat: curvature.Stencil
-    slope: curvature.Stencil
+    slope: curvature.Gradient
 
 
 @record

@@ -25,6 +25,7 @@ CLUTTERED = 0.0007  # the `clutter` from which they must be stronger in proporti
 FAINT_RISE = 0.002  # the rise of the radial curvature that has a strength of 1
 HEAD_ON = 0.95  # where NoV is above this, suggestive contours swim about as the eye moves
 NEAR_SOFTENING, MOST_NEARNESS = 0.1, 3  # these keep their weight finite at a silhouette, where NoV is 0
+UNLIMITED = 1e30  # finite, so that a gain of 0 leaves 0
 
 FAINT_RIDGE = 0.036  # the apparent curvature that has a strength of 1
 WIDEST_RIDGE = 3.0  # a bend whose curvature falls off over a greater distance counts for less
@@ -40,27 +41,34 @@ class Field(NamedTuple):
     shapes: Array
     changes: Array
     grains: Array
-    gains: Array  # what strengths are multiplied by
+    gains: Array  # what strengths are multiplied by, besides `unclaimed`
 
 
 class Found(NamedTuple):
     lines: Isolines
-    strengths: Array  # (n, 2): at the segments' ends
-    limits: Array  # (n,): a segment's face may allow it less than that
+    strengths: Array  # at each vertex
+    limits: Array  # (n,): the most that a segment's face allows it, before the `gains`
 
 
 @cached
 def sliding_field(batch: Batch, angle: float) -> Field:
-    surface, of_point = proxy_surface(batch, angle)
+    surface = proxy_surface(batch, angle)[0]
     # Broad forms are what these lines are for, so only what changes within a grain counts as clutter.
     ripples = surface.changes - diffused(surface.changes, surface.heat, 1)
     damping = np.hypot(1, clutter(surface, np.arange(len(ripples)), unrest(ripples)) / CLUTTERED)
-    samples, fixed = surface.samples, crests(batch, angle)
+    samples = surface.samples
+    return Field(
+        samples.points, samples.normals, surface.shapes, surface.changes, samples.grains, 1 / damping
+    )
+
+
+@cached
+def unclaimed(batch: Batch, angle: float) -> Array:
+    """At each vertex of the proxy, the share of its strength that crests and creases leave a sliding line."""
+    (surface, of_point), fixed = proxy_surface(batch, angle), crests(batch, angle)
     edges, sure = on_edges(batch, angle), np.clip(fixed.means / MEAN_STRENGTH - 0.5, 0, 1)
     claimed, claims = of_point[np.append(fixed.source[:, 0], edges)], np.append(sure, np.ones(len(edges)))
-    gains = np.maximum(1 - 2 * strongest_near(surface, claimed, claims, CLAIM), 0)
-    gains /= damping
-    return Field(samples.points, samples.normals, surface.shapes, surface.changes, samples.grains, gains)
+    return np.maximum(1 - 2 * strongest_near(surface, claimed, claims, CLAIM), 0)
 
 
 def _radial(field: Field, views: Array) -> tuple[Array, Array, Array]:
@@ -80,7 +88,7 @@ def suggestive_contours(field: Field, faces: Array, views: Array) -> Found:
     strengths = np.sign(n_dot_v) * rise * np.sqrt(nearness) * field.gains / FAINT_RISE
     rows = faces_with(faces, strengths > 1)
     lines = isolines(faces[rows], dot(turn, toward))
-    return Found(lines.among(rows), lines.blend(strengths), np.full(len(lines.faces), np.inf))
+    return Found(lines.among(rows), strengths, np.full(len(lines.faces), UNLIMITED))
 
 
 def apparent_ridges(field: Field, faces: Array, views: Array) -> Found:
@@ -104,5 +112,4 @@ def apparent_ridges(field: Field, faces: Array, views: Array) -> Found:
     strengths = convex * (bends - lesser / 2) * turning * field.gains / FAINT_RIDGE
     rows = faces_with(faces, strengths > 1)
     lines, peaks = extrema(field.points / field.grains[:, None], faces[rows], convex * rates, axes)
-    limits = -peaks * WIDEST_RIDGE**2 * field.gains[faces[rows[lines.faces]]].mean(axis=1) / FAINT_RIDGE
-    return Found(lines.among(rows), lines.blend(strengths), limits)
+    return Found(lines.among(rows), strengths, -peaks * WIDEST_RIDGE**2 / FAINT_RIDGE)

@@ -71,7 +71,7 @@ def flat_fills(staging: Staging) -> Layer | None:
         find_contour_edges(batch, instances, camera, figure.angle) for batch in figure.instances.batches
     ]
     world_mesh = place(_ColoredMesh, instances, [(batch, found.world_mesh) for batch, found in shaded]).only(
-        figure.in_front(contours, camera)
+        figure.in_front(figure.far_sides(contours, camera))
     )
     lit = world_mesh.normals  # the normals that take the light
     if rounding := staging.settings.shading.rounding:
