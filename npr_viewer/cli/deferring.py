@@ -15,7 +15,7 @@ from typing import Any
 
 UNUSED = {"numpy.f2py", "numpy.testing", "numpy._typing", "pyglm.glm_typing"}
 UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"}
-UNUSED |= {"ast", "ipaddress", "pickle", "platform", "textwrap", "tokenize"}
+UNUSED |= {"glob", "ipaddress", "pickle", "platform", "textwrap", "tokenize"}
 UNUSED |= {"shutil", "subprocess", "tempfile"}
 BARE = {"pyrr"}  # packages of which only modules are imported, so that their own code need not run
 # numpy.linalg takes this one name as it is imported, and only annotates with it, so any generic type does.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from npr_viewer.gl.core.contour_edges import outlined
 from npr_viewer.gl.core.materials import decode_images
+from npr_viewer.lines.extract.outlined import outlined
 from npr_viewer.scene.materials import MaterialUse, material_use
 from npr_viewer.scene.scene import Scene
 from npr_viewer.settings.tree import Settings

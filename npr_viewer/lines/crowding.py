@@ -12,7 +12,7 @@ from npr_viewer.geometry.arrays import Array, first_equal
 from npr_viewer.geometry.cache import cached
 from npr_viewer.lines.classes import LineClass
 from npr_viewer.lines.extract.edges import place_edges
-from npr_viewer.lines.extract.masks import carved
+from npr_viewer.lines.extract.outlined import outlined
 from npr_viewer.lines.world_mesh import place_rows
 from npr_viewer.scene.contours import oriented_contours
 from npr_viewer.scene.instances import Instances
@@ -91,7 +91,7 @@ def line_density(scene: Scene, angle: float) -> LineDensity:
 
 def _segments(instances: Instances, angle: float, toward_eye: Array) -> Array:
     """(n, 2, 3) in world space: the edges between two front faces, and the contours."""
-    instances = replace(instances, batches=[carved(batch) for batch in instances.batches])
+    instances = replace(instances, batches=[outlined(batch) for batch in instances.batches])
     edges = place_edges(instances, angle, True)
     outward = np.where(edges.outward, edges.outward, 1)[:, None]
     front = (edges.normals @ toward_eye * outward > 0).all(axis=1) & (edges.kinds != LineClass.BORDER)

@@ -4,12 +4,10 @@ import math
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from npr_viewer.errors import GraphicsError, NprWarning
-from npr_viewer.export.picture import Picture, unpremultiply
 from npr_viewer.geometry.arrays import Array
-from npr_viewer.gl.core import context
 from npr_viewer.pipeline.stage import as_geometry, stage, stage_geometry
 from npr_viewer.scene.scene import Scene
 from npr_viewer.scene.staging import Staging
@@ -18,9 +16,13 @@ from npr_viewer.settings.tree import DEFAULTS, Settings
 
 if TYPE_CHECKING:
     from npr_viewer.export.drawing import Drawing
+    from npr_viewer.export.picture import Picture
+    from npr_viewer.gl.renderer import Renderer
     from npr_viewer.notes.layout import LaidOut, LayersOf
     from npr_viewer.page.drafting.parts_table import PartsList
     from npr_viewer.page.page import Layer, Page
+
+T = TypeVar("T")
 
 ONE_BAND = 1 << 23  # pixels: a smaller picture is made whole, which lets a software driver skip its margins
 
@@ -30,8 +32,10 @@ def make_picture(
     settings: Settings,
     draw: Callable[[Staging], Array] | None = None,
     noted: "Callable[[Staging, LaidOut], object] | None" = None,
-) -> Picture:
+) -> "Picture":
     """`draw` gives premultiplied pixels in place of the headless renderer. `noted` gets the notes' places."""
+    from npr_viewer.export.picture import Picture
+
     if settings.drafting.on_paper:
         return Picture(_rasterised(_page(scene, settings), settings))
     staging = stage(scene, settings)
@@ -63,8 +67,8 @@ def picture_bands(scene: Scene, settings: Settings, step: Callable[[], object]) 
         yield make_picture(scene, settings).pixels
         return
     staging = stage(scene, settings)
-    bands = context.with_renderer(lambda renderer: renderer.bands(staging))
-    while (band := context.with_renderer(lambda _: next(bands, None))) is not None:
+    bands = _with_renderer(lambda renderer: renderer.bands(staging))
+    while (band := _with_renderer(lambda _: next(bands, None))) is not None:
         step()
         yield _straight(band, settings)
 
@@ -167,11 +171,19 @@ def _rasterised(page: "Page", settings: Settings, over: Array | None = None) -> 
 
 def render_pixels(staging: Staging) -> Array:
     """RGBA with straight alpha."""
-    return _straight(context.with_renderer(lambda renderer: renderer.pixels(staging)), staging.settings)
+    return _straight(_with_renderer(lambda renderer: renderer.pixels(staging)), staging.settings)
+
+
+def _with_renderer(job: Callable[["Renderer"], T]) -> T:
+    from npr_viewer.gl.core import context
+
+    return context.with_renderer(job)
 
 
 def _straight(pixels: Array, settings: Settings) -> Array:
     if settings.background.color[3] < 1:
+        from npr_viewer.export.picture import unpremultiply
+
         unpremultiply(pixels)
     return pixels
 
@@ -194,4 +206,4 @@ def styled_layers(staging: Staging) -> list["Layer"]:
 def _traced(staging: Staging) -> "Layer":
     from npr_viewer.gl.traced import tone_layer
 
-    return context.with_renderer(lambda renderer: tone_layer(renderer, staging))
+    return _with_renderer(lambda renderer: tone_layer(renderer, staging))

@@ -7,7 +7,7 @@ from lines.line_scenes import box, scene_of, sheet, staged, strokes
 
 from npr_viewer.geometry.mesh import Material, Texture
 from npr_viewer.lines.extract import masks
-from npr_viewer.lines.extract.masks import carved
+from npr_viewer.lines.extract.outlined import outlined
 
 
 def texture(opaque, wrap="repeat"):
@@ -34,7 +34,7 @@ def card(image, to_uv=((1, 0), (0, 1)), shift=(0, 0), points=2, alpha="mask", **
 
 def left_of(mesh):
     """The carved card's surface, and its (n, 3, 2) triangles on the unit square."""
-    surface = carved(scene_of(box(mesh=mesh)).batches[0]).surface
+    surface = outlined(scene_of(box(mesh=mesh)).batches[0]).surface
     return surface, (surface.points @ mesh.frame[:3, :3] + mesh.frame[:3, 3])[surface.faces, :2]
 
 
@@ -97,7 +97,7 @@ def test_many_leaves_get_coarser_outlines_of_the_same_shape(monkeypatch):
 
 def test_an_image_whose_clear_part_is_unused_cuts_nothing():
     (batch,) = scene_of(box(mesh=card(texture(disc()), np.eye(2) * 0.4, (0.3, 0.3), points=5))).batches
-    assert carved(batch) is batch
+    assert outlined(batch) is batch
 
 
 @pytest.mark.parametrize(("at", "area"), [((0.5, 0.5), 1), ((0.5, 0.81), 0)])

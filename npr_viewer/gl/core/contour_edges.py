@@ -11,6 +11,7 @@ from npr_viewer.gl.core import textures
 from npr_viewer.gl.core.buffers import BatchBuffers
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.tables.contours import DEFINES, EdgeTable, is_concave, picked_table, whole_table
+from npr_viewer.lines.extract.outlined import outlined
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.contours import face_sides, turning_edges
 
@@ -23,15 +24,6 @@ class QuadDraw(NamedTuple):
     inputs: dict[str, Any]  # defines and uniforms
     quads: int
     instances: int
-
-
-def outlined(batch: Batch) -> Batch:
-    """What lines are found on: the batch with its alpha masks carved out, so a leaf has a leaf's outline."""
-    if not any(material.cuts_out for material in batch.materials):
-        return batch
-    from npr_viewer.lines.extract.masks import carved
-
-    return carved(batch)
 
 
 @cached

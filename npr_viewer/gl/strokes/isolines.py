@@ -13,7 +13,7 @@ import numpy as np
 from npr_viewer.geometry.cache import cached
 from npr_viewer.gl.core import textures
 from npr_viewer.gl.core.buffers import BatchBuffers
-from npr_viewer.gl.core.contour_edges import QuadDraw, first_rows, outlined
+from npr_viewer.gl.core.contour_edges import QuadDraw, first_rows
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.core.targets import Target, Targets
 from npr_viewer.gl.core.tile import Rect, Tile
@@ -22,6 +22,7 @@ from npr_viewer.gl.tables.isolines import IsolineMesh, shade_meshes, suggestive_
 from npr_viewer.lines import fading
 from npr_viewer.lines.classes import LineClass
 from npr_viewer.lines.extract import extrema, forms, shade, sliding
+from npr_viewer.lines.extract.outlined import outlined
 from npr_viewer.scene.batch import Batch
 
 TRACE_WIDTH = 256

@@ -12,7 +12,7 @@ from npr_viewer.geometry.cache import cached
 from npr_viewer.geometry.polylines import Polylines
 from npr_viewer.gl.core import textures
 from npr_viewer.gl.core.buffers import BatchBuffers, SceneBuffers
-from npr_viewer.gl.core.contour_edges import QuadDraw, contour_draws, first_rows, outlined
+from npr_viewer.gl.core.contour_edges import QuadDraw, contour_draws, first_rows
 from npr_viewer.gl.core.frame import SceneFrame
 from npr_viewer.gl.strokes.pens import frame_pens
 from npr_viewer.gl.tables.crests import crest_table
@@ -26,6 +26,7 @@ from npr_viewer.gl.tables.fixed import (
 from npr_viewer.lines.classes import LineClass
 from npr_viewer.lines.extract.edges import EDGE_ON
 from npr_viewer.lines.extract.features import muted_classes
+from npr_viewer.lines.extract.outlined import outlined
 from npr_viewer.scene.lighting.rounding import girths
 
 CONTOURS = frozenset({LineClass.PROFILE, LineClass.SILHOUETTE, LineClass.SEAM, LineClass.HIDDEN})

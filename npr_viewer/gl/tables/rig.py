@@ -9,7 +9,7 @@ from npr_viewer.geometry.arrays import Array, dot, unit
 from npr_viewer.geometry.cache import cached
 from npr_viewer.geometry.mesh import Mesh
 from npr_viewer.geometry.topology import HalfEdgeMesh, following
-from npr_viewer.lines.extract.masks import carved
+from npr_viewer.lines.extract.outlined import outlined
 from npr_viewer.scene.animation.clips import rest_pose
 from npr_viewer.scene.animation.pose import Pose
 from npr_viewer.scene.animation.skinning import unposing
@@ -47,7 +47,7 @@ def first_anchors(scene: Scene) -> dict[Batch, FirstAnchors]:
     """For the scene's bound batches, and the copies of them that have their masks carved out."""
     found, count = {}, 0
     for whole in scene.batches:
-        for batch in dict.fromkeys([whole, carved(whole)] if whole.is_bound else []):
+        for batch in dict.fromkeys([whole, outlined(whole)] if whole.is_bound else []):
             found[batch] = FirstAnchors(count, count + len(batch.positions))
             count += len(batch.positions) + len(batch.surface.points)
     return found

@@ -14,7 +14,6 @@ from npr_viewer.lines.classes import LineClass
 from npr_viewer.lines.extract.edges import Edges
 from npr_viewer.lines.extract.figure import Figure
 from npr_viewer.scene.batch import Batch
-from npr_viewer.scene.lighting.rounding import girths
 
 SMALL = 1.2  # in girths: a connected set of lines is a small feature if it is no longer than this on any axis
 JOINED = 1e-4  # ends in one cube of this size are one point; a mesh is 1 to 2 long, and so is the world
@@ -77,6 +76,8 @@ def _small_groups(ends: Array, owners: Array, girth: Array) -> Array:
 
 def _part_girths(figure: Figure) -> Array:
     """In world space."""
+    from npr_viewer.scene.lighting.rounding import girths
+
     result = np.zeros(len(figure.instances.matrices))
     for batch in figure.instances.batches:
         result[batch.parts] = girths(batch, figure.angle)[:, None]

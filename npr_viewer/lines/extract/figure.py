@@ -11,7 +11,7 @@ from npr_viewer.lines.classes import LineClass, Segments
 from npr_viewer.lines.extract.contours import ContourEdges
 from npr_viewer.lines.extract.edges import Edges, place_edges
 from npr_viewer.lines.extract.intersections import intersections
-from npr_viewer.lines.extract.masks import carved
+from npr_viewer.lines.extract.outlined import outlined
 from npr_viewer.lines.extract.proxy import ProxyMesh, proxy
 from npr_viewer.lines.extract.regions import folds, freeform, opaque_outward, see_through
 from npr_viewer.lines.pressure import CLEARANCE, GRAZING
@@ -20,7 +20,6 @@ from npr_viewer.lines.world_mesh import WorldMesh, batch_mesh, handedness, parts
 from npr_viewer.records import record
 from npr_viewer.scene.batch import LARGE, Batch, make_batches
 from npr_viewer.scene.instances import Instances
-from npr_viewer.scene.savings.culling import keep_behind_holes
 from npr_viewer.scene.staging import Staging
 from npr_viewer.scene.viewing.camera import Camera
 
@@ -35,7 +34,9 @@ class FigureMesh(WorldMesh):
 class Figure:
     def __init__(self, instances: Instances, angle: float) -> None:
         self.angle = angle
-        batches = [carved(some) for batch in instances.batches for some in _showing(batch, instances.opacity)]
+        batches = [
+            outlined(some) for batch in instances.batches for some in _showing(batch, instances.opacity)
+        ]
         self.instances = replace(instances, batches=[batch for batch in batches if len(batch.surface.faces)])
 
     @cached_property
@@ -58,6 +59,8 @@ class Figure:
         """Masks of each batch's (faces, instances). Whatever a solid's far side hides, its near side does."""
         if camera.is_free or not (self._large and contours):  # a free eye may be within a solid
             return {}
+        from npr_viewer.scene.savings.culling import keep_behind_holes
+
         hands, found = handedness(self.instances), {}
         for batch, own in zip(self.instances.batches, contours, strict=True):
             mirrored = hands[batch.parts]

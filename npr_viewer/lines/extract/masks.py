@@ -34,16 +34,10 @@ class Pieces(NamedTuple):
         return Pieces(self.faces[keep], self.corners[keep])
 
 
-def carved(batch: Batch) -> Batch:
-    """The batch, less what its masks cut away."""
-    return _carved(batch) or batch
-
-
 @cached
-def _carved(batch: Batch) -> Batch | None:
+def carved(batch: Batch) -> Batch | None:
+    """The batch, less what its masks cut away; None if that is nothing."""
     masks = [index for index, material in enumerate(batch.materials) if material.cuts_out]
-    if not masks:
-        return None
     # The faces of one material are cut together, whichever mesh they are in, so its texture is traced once.
     materials = batch.input_materials
     count = np.count_nonzero(np.isin(materials, masks))
