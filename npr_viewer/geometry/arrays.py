@@ -138,7 +138,7 @@ def _claim(slots: Array, keys: Array, size: int, winners: Array) -> Array:
     table, lost = np.empty(size, np.int32), np.empty(len(keys), bool)
     for rows in reversed(chunks(len(keys))):  # so that the first key is the one that stays
         falling = np.arange(rows.stop - 1, rows.start - 1, -1, dtype=np.int32)
-        table[slots[rows].astype(np.intp, copy=False)[::-1]] = falling
+        table[slots[rows][::-1].astype(np.intp)] = falling  # a reversed view would take twice as long
 
     def look_up(rows: slice) -> None:
         table.take(slots[rows], out=winners[rows], mode="wrap")

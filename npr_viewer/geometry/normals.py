@@ -1,6 +1,7 @@
 """Normals for a surface that has none: smooth across blunt edges, split at creases."""
 
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 
@@ -46,23 +47,32 @@ def find_wedges(surface: HalfEdgeMesh, creases: Creases) -> Wedges:
     if creases.flat_widths is not None:
         shares = _flat_faces_win(surface, creases.flat_widths, faces, len(points))
     # A large mesh's halves are summed apart, on two cores. The result does not depend on how many there are.
-    halves = [blocks := chunks(len(faces))]
+    halves, is_dense = [blocks := chunks(len(faces))], len(faces) >= THREADED and shares is None
     if len(faces) >= THREADED:
         halves = [blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]]
-    sums = np.zeros((len(halves), 3, len(points)), np.float32)
+    # A normal is summed as two complex numbers, which takes two passes and not three.
+    sums = np.zeros((len(halves), 2, len(points)), np.complex64)
 
     def add_up(half: list[slice], totals: Array) -> None:
         for rows in half:
             # Weighted by angle, the sum does not depend on the triangulation (Thürmer and Wüthrich 1998).
-            index, weight = faces[rows].T.astype(np.intp, "C").ravel(), _angles(surface, rows)
+            # That matters only where triangles are large enough to see, and their areas are known already.
+            weights = surface.areas[None, rows] if is_dense else _angles(surface, rows)
             if shares is not None:
-                weight *= shares[rows].T
-            for total, axis in zip(totals, surface.planes[rows, :3].T.copy(), strict=True):
-                np.add.at(total, index, (weight * axis).ravel())
+                weights *= shares[rows].T
+            corners, pairs = faces[rows].T.astype(np.intp, "C"), surface.planes[rows].view(np.complex64).T
+            for total, pair in zip(totals, pairs, strict=True):
+                for corner, values in zip(corners, cycle(weights * pair), strict=False):
+                    np.add.at(total, corner, values)
 
     together([partial(add_up, *each) for each in zip(halves, sums, strict=True)], len(faces))
     normals = np.empty((len(points), 3), np.float32)
-    in_chunks(lambda rows: np.copyto(normals[rows], unit(sums[..., rows].sum(axis=0).T)), len(points))
+
+    def normalise(rows: slice) -> None:
+        xy, z = sums[..., rows].sum(axis=0)
+        normals[rows] = unit(np.array([xy.real, xy.imag, z.real]).T)
+
+    in_chunks(normalise, len(points))
     return Wedges(faces, points, normals)
 
 

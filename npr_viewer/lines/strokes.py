@@ -61,7 +61,6 @@ def view_strokes(staging: Staging, ink: int = 0) -> tuple[Curves, Pens] | None:
     if not found:
         return None
     far_sides = figure.far_sides(contours, staging.camera)
-    forms = form_segments(figure, staging, pens, far_sides)
     world_mesh = mesh_in_view(staging.camera, figure.world_mesh.only(figure.in_front(far_sides)))
     solids = occluders(staging.camera, figure.instances, world_mesh)
     margin = 4 * staging.line_width + 4  # keeps the ends that clipping makes, and their mending, out of sight
@@ -69,6 +68,7 @@ def view_strokes(staging: Staging, ink: int = 0) -> tuple[Curves, Pens] | None:
     if np.count_nonzero(staging.instances.opacity) > 1:
         radius = staging.camera.radius * staging.camera.scale
         seen = Curves.together([seen, tracing.dips(seen, hidden, solids, radius)])
+    forms = form_segments(figure, staging, pens, far_sides)
     curves = _seen_lines(seen, solids, contours, staging, pens)
     if LineClass.HIDDEN in pens and behind:
         hidden = Curves.together([hidden, tracing.in_picture(behind, staging, margin).lines])

@@ -8,15 +8,17 @@ behind every piece near them.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from npr_viewer.errors import OutputError
 from npr_viewer.geometry import spans
-from npr_viewer.geometry.arrays import ALL_EIGHT, CHUNK, Array, chunks, gather, in_chunks, ranges
+from npr_viewer.geometry.arrays import ALL_EIGHT, CHUNK, Array, chunks, gather, in_chunks, ranges, together
 from npr_viewer.lines.curves import MOST_PIECES, Curves
 
 ROUND = 3000  # triangles that are tested before hidden pieces are first removed; each round doubles this
+AT_ONCE = CHUNK // 4  # triangles that one core tests at a time
 LEVELS = 30_000  # boxes are quantised to 16-bit integers up to this, which leaves room for padding
 FINE = 5  # a cell is 2 to this power of those integers wide
 WINDOWS = (2, 3, 4, 6, 10, 18, 36, 72, 144)  # in cells: the sides of the depth hierarchy's squares
@@ -54,13 +56,18 @@ class Occluders:
             return spans.NONE
         grid = _Grid(curves.at(places), length, self)
         open_spans = spans.NONE  # piece i reaches from 2i to 2i + 1
-        for faces in grid.rounds():
-            hits = []
+        hits: list[Array] = []
+
+        def test(faces: Array) -> None:
             for piece, _, start, end in grid.hits(faces):
                 grid.drop(piece.compress(end - start == 1))
                 rest = np.flatnonzero(grid.alive.take(piece))
                 hits.append(np.stack([start.take(rest), end.take(rest)], axis=1) + 2.0 * piece[rest, None])
+
+        for faces in grid.rounds():
+            together([partial(test, faces[rows]) for rows in chunks(len(faces), AT_ONCE)], len(self.faces))
             open_spans = spans.union(open_spans, *hits, gap=SEALED)
+            hits.clear()
             whole = open_spans[:, 1] - open_spans[:, 0] > 1 - SEALED
             piece = (open_spans[:, 0] / 2).astype(np.intp)
             grid.drop(piece.compress(whole))
@@ -227,7 +234,7 @@ class _Grid:
 
     def hits(self, faces: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
         """Pieces, faces that hide some of them, and the shares of the piece at which that starts and ends."""
-        for rows in chunks(len(faces), CHUNK // 4):
+        for rows in chunks(len(faces), AT_ONCE):
             yield from self._hits(faces[rows])
 
     def _hits(self, faces: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
