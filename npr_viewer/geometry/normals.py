@@ -50,8 +50,7 @@ def find_wedges(surface: HalfEdgeMesh, creases: Creases) -> Wedges:
     halves, is_dense = [blocks := chunks(len(faces))], len(faces) >= THREADED and shares is None
     if len(faces) >= THREADED:
         halves = [blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]]
-    # A normal is summed as two complex numbers, which takes two passes and not three.
-    sums = np.zeros((len(halves), 2, len(points)), np.complex64)
+    sums = np.zeros((len(halves), 3, len(points)), np.float32)
 
     def add_up(half: list[slice], totals: Array) -> None:
         for rows in half:
@@ -60,19 +59,14 @@ def find_wedges(surface: HalfEdgeMesh, creases: Creases) -> Wedges:
             weights = surface.areas[None, rows] if is_dense else _angles(surface, rows)
             if shares is not None:
                 weights *= shares[rows].T
-            corners, pairs = faces[rows].T.astype(np.intp, "C"), surface.planes[rows].view(np.complex64).T
-            for total, pair in zip(totals, pairs, strict=True):
-                for corner, values in zip(corners, cycle(weights * pair), strict=False):
+            corners = faces[rows].T.astype(np.intp, "C")
+            for total, axis in zip(totals, surface.planes[rows, :3].T, strict=True):
+                for corner, values in zip(corners, cycle(weights * axis), strict=False):
                     np.add.at(total, corner, values)
 
     together([partial(add_up, *each) for each in zip(halves, sums, strict=True)], len(faces))
     normals = np.empty((len(points), 3), np.float32)
-
-    def normalise(rows: slice) -> None:
-        xy, z = sums[..., rows].sum(axis=0)
-        normals[rows] = unit(np.array([xy.real, xy.imag, z.real]).T)
-
-    in_chunks(normalise, len(points))
+    in_chunks(lambda rows: np.copyto(normals[rows], unit(sums[..., rows].sum(axis=0).T)), len(points))
     return Wedges(faces, points, normals)
 
 

@@ -23,7 +23,7 @@ from npr_viewer.scene.lighting.casters import merged_points
 from npr_viewer.scene.savings.culling import seen_winding
 from npr_viewer.scene.staging import Staging
 
-SLICES = 8000, 48_000  # the least and most triangles in one of a software driver's draw calls
+SLICES = 8000, 24_000  # the least and most triangles in one of a software driver's draw calls
 LEAST_SLICE = 1000  # triangles of each instance, as every draw call has a cost for each instance
 
 # The crease angle, the smoothing, the rounding, and whether strokes follow the form.
