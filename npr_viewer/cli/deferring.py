@@ -11,7 +11,6 @@ from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import Any
 
 UNUSED = {"numpy.f2py", "numpy.testing", "numpy._typing", "pyglm.glm_typing"}
 UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"}
@@ -40,7 +39,7 @@ class _StandIns:
     def exec_module(self, module: ModuleType) -> None:
         vars(module).update(PLACEHOLDERS.get(module.__name__, {}), __getattr__=partial(self._real, module))
 
-    def _real(self, stand_in: ModuleType, attribute: str) -> Any:
+    def _real(self, stand_in: ModuleType, attribute: str) -> object:
         if attribute == "__path__":  # every `from` import asks, and a package's stand-in has one
             raise AttributeError(attribute)
         name = stand_in.__name__

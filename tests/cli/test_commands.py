@@ -138,3 +138,18 @@ def test_completion(tmp_path, line, expected):
 def test_the_completion_script_names_the_command(command):
     status, script, _ = command("--completion", "bash")
     assert status == 0 and re.search(r"complete .* npr-viewer", script)
+
+
+def test_a_deferred_module_runs_once_it_is_used_even_from_several_threads():
+    code = """
+import sys
+from npr_viewer.cli.deferring import defer_unused_modules
+defer_unused_modules()
+import numpy, pickle
+assert "_pickle" not in sys.modules and "numpy._typing._array_like" not in sys.modules
+from concurrent.futures import ThreadPoolExecutor
+assert list(ThreadPoolExecutor(8).map(lambda n: pickle.loads(pickle.dumps(n)), range(8))) == list(range(8))
+from numpy.typing import NDArray
+assert "NDArray" in repr(NDArray) or "ndarray" in repr(NDArray), NDArray
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
