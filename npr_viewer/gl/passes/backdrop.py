@@ -44,7 +44,6 @@ def _clear(frame: SceneFrame, tile: Tile) -> None:
     if POSITIONS in tile.live:  # marks are also put on the cast shadow, where there is no depth
         targets.draw_into(NORMALS).clear(0.5, 0.5, 1, 0)
         targets.draw_into(POSITIONS).clear()
-    frame.driver.flush()
 
 
 def _undersides(frame: SceneFrame, light: Array) -> Callable[[BatchBuffers], Selection]:
