@@ -14,11 +14,18 @@ from types import ModuleType
 
 UNUSED = {"numpy.f2py", "numpy.testing", "numpy._typing", "pyglm.glm_typing"}
 UNUSED |= {"numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"}
-UNUSED |= {"glob", "ipaddress", "pickle", "platform", "textwrap", "tokenize"}
+UNUSED |= {"gettext", "glob", "ipaddress", "pickle", "platform", "textwrap", "tokenize"}
 UNUSED |= {"shutil", "subprocess", "tempfile"}
 BARE = {"pyrr"}  # packages of which only modules are imported, so that their own code need not run
-# numpy.linalg takes this one name as it is imported, and only annotates with it, so any generic type does.
-PLACEHOLDERS = {"numpy._typing": {"NDArray": list}}
+# Names that are taken from those as their users are imported. numpy.linalg only annotates with its one, so
+# any generic type does. Python has no translations of argparse's messages, so they need not be looked for.
+PLACEHOLDERS: dict[str, dict[str, object]] = {
+    "numpy._typing": {"NDArray": list},
+    "gettext": {
+        "gettext": lambda text: text,
+        "ngettext": lambda one, more, n: one if n == 1 else more,
+    },
+}
 
 
 class _StandIns:

@@ -32,14 +32,15 @@ def one_rings(faces: Array, count: int) -> Array:
     They are the ends of its half-edges, so a vertex on a border lacks one of them.
     """
     # Sorting puts each vertex's half-edges together, and after them one more that leads back to it.
-    keys, own = np.empty(faces.size + count, np.int64), np.arange(count)
-    edges = keys[count:].reshape(3, -1)
-    np.left_shift(faces.T, 32, out=edges, dtype=np.int64)
-    edges |= faces.T[[1, 2, 0]]
-    keys[:count] = own << 32 | 0xFFFFFFFF
+    kind, half = (np.uint32, 16) if count < 0xFFFF else (np.uint64, 32)  # narrow keys sort twice as fast
+    keys, own, last = np.empty(faces.size + count, kind), np.arange(count, dtype=kind), (1 << half) - 1
+    edges, corners = keys[count:].reshape(3, -1), faces.T.astype(kind, "C")
+    np.left_shift(corners, half, out=edges)
+    edges |= corners[[1, 2, 0]]
+    keys[:count] = own << half | last
     keys.sort()
-    keys &= 0xFFFFFFFF
-    lasts = np.flatnonzero(keys == 0xFFFFFFFF)
+    keys &= last
+    lasts = np.flatnonzero(keys == last)
     keys[lasts], counts = own, np.diff(lasts, prepend=-1) - 1
     rings = lasts - counts + np.arange(RING)[:, None]
     np.minimum(rings, lasts, out=rings)
@@ -73,7 +74,8 @@ class Stencil:
         columns = values.T.astype(np.float32, "C", copy=False)
         around = np.empty(self.rings.T.shape, np.float32)
         for number, column in enumerate(columns):
-            column.take(self.rings.T, out=around, mode="wrap")  # the quickest mode
+            column.take(self.rings.T[:-1], out=around[:-1], mode="wrap")  # the quickest mode
+            around[-1] = column
             np.einsum("orv,rv->ov", self.weights, around, out=result[:, number])
         return result.transpose(2, 0, 1)
 
@@ -106,7 +108,12 @@ def _spokes(axes: Array, rings: Array, rows: slice) -> Array:
 def squared_spokes(points: Array, rings: Array) -> Array:
     """(RING, V): the squares of the distances from each vertex to its neighbours."""
     axes = points.T.astype(np.float32, "C")
-    return _in_blocks(lambda rows: np.square(_spokes(axes, rings, rows)).sum(axis=0), len(points), RING)
+
+    def measure(rows: slice) -> Array:
+        spokes = _spokes(axes, rings, rows)
+        return np.einsum("arv,arv->rv", spokes, spokes)
+
+    return _in_blocks(measure, len(points), RING)
 
 
 def diffusion(squares: Array, rings: Array, step: Array) -> Stencil:
@@ -115,9 +122,10 @@ def diffusion(squares: Array, rings: Array, step: Array) -> Stencil:
     `squares` are the rings' `squared_spokes`.
     """
     step = step.astype(np.float32)
-    weights = (squares > 0) / (squares + step**2)
+    weights = squares + step**2
+    np.divide(squares > 0, weights, out=weights)
     weights *= np.minimum(
-        2 * step**2 / np.maximum((weights * squares).sum(axis=0), 1e-30),
+        2 * step**2 / np.maximum(np.einsum("rv,rv->v", weights, squares), 1e-30),
         MOST_FLOW / np.maximum(weights.sum(axis=0), 1e-30),
     )
     weights[-1] = 1 - weights.sum(axis=0)

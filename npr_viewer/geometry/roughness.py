@@ -19,8 +19,11 @@ def find_roughness(surface: HalfEdgeMesh, least_bend: float = NOISY) -> float:
     """The length of a noisy scan's edges, which is that of its bumps; 0 for any other mesh."""
     if surface.edges.shape[1] < FEWEST_EDGES:
         return 0.0
-    half_edges = surface.edges[:, (np.arange(SAMPLES) * GOLDEN % 1 * surface.edges.shape[1]).astype(np.intp)]
-    left, right = surface.planes[half_edges // 3, :3]
+    places = np.arange(SAMPLES) * GOLDEN
+    half_edges = surface.edges.take(
+        ((places - np.floor(places)) * surface.edges.shape[1]).astype(np.intp), axis=1
+    )
+    left, right = surface.planes.take(half_edges // 3, axis=0)[..., :3]
     start, end = surface.points.take(surface.ends(half_edges[0]), axis=0)
     cosines, convex = dot(left, right), dot(np.cross(left, right), end - start) > 0
     bent = (cosines > np.cos(SHARPEST)) & (cosines < np.cos(least_bend))

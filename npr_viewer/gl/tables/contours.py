@@ -7,6 +7,7 @@ import numpy as np
 from npr_viewer.geometry.arrays import Array, dot, gather, in_chunks
 from npr_viewer.geometry.cache import cached
 from npr_viewer.geometry.topology import SLIVER, following
+from npr_viewer.lines.extract.outlined import ink_limits
 from npr_viewer.scene.batch import Batch
 from npr_viewer.scene.contours import EDGE_ON
 
@@ -102,8 +103,6 @@ def _with_face_flags(batch: Batch, rows: Array) -> Array:
     if batch.exposed is not None:
         rows[:, 1] |= (batch.exposed[rows[:, 2]] & batch.exposed[rows[:, 3]]) * np.int32(IS_EXPOSED)
     if any(material.cuts_out for material in batch.materials):
-        from npr_viewer.lines.extract.masks import ink_limits
-
         steps = np.rint(-2 * np.log2(np.clip(ink_limits(batch)[rows[:, 2]], 2**-15.5, 1)))
         rows[:, 1] |= steps.astype(np.int32) << INK_SHIFT
     return rows

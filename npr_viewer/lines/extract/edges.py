@@ -6,7 +6,7 @@ from npr_viewer.geometry.arrays import Array, dot, unit
 from npr_viewer.geometry.cache import cached
 from npr_viewer.geometry.sides import only_backs
 from npr_viewer.lines.classes import LineClass, Segments
-from npr_viewer.lines.extract.masks import ink_limits
+from npr_viewer.lines.extract.outlined import ink_limits
 from npr_viewer.lines.extract.regions import FLAT_WIDTH, drawn_creases, freeform, outward
 from npr_viewer.lines.projection import toward_eye
 from npr_viewer.lines.world_mesh import handedness, parts_of, place_normals, place_points

@@ -20,7 +20,6 @@ BUDGET = 200_000  # about the most triangles that a batch's masks become, over a
 PER_FACE = 8  # ...and this many for each masked face, which is enough for a leaf's rough shape
 SUMMARY = 64  # blocks along each side of the map that tells which faces have no clear texel
 NO_AREA = 1e-14  # in UV: a face with less area shows a single colour, as those of a palette texture do
-INK_SHARE = 0.2  # of a cut-out's width: the widest that the hull's ink gets, so that it drowns no fence
 WHOLE = 1 - 1e-6  # a face of which this share is left is kept as it is
 
 
@@ -66,22 +65,6 @@ def carved(batch: Batch) -> Batch | None:
 
 
 @cached
-def ink_limits(batch: Batch) -> Array:
-    """For each face of a carved batch, the widest that the hull may be; infinite if it has no mask.
-
-    A cut-out's width is twice its area over its perimeter: a wire's width, or a round leaf's radius.
-    """
-    masked = np.array([material.cuts_out for material in batch.materials])
-    if not masked.any():
-        return np.broadcast_to(np.inf, len(batch.surface.faces))
-    surface, masked = batch.surface, masked[batch.face_materials]
-    borders, count = surface.borders[masked[surface.borders // 3]], len(masked)
-    perimeters = np.bincount(surface.pieces[borders // 3], surface.lengths(borders), count)[surface.pieces]
-    areas = np.bincount(surface.pieces, surface.areas * masked, count)[surface.pieces]
-    widths = np.divide(2 * areas, perimeters, out=np.full(count, np.inf), where=masked & (perimeters > 0))
-    return INK_SHARE * widths
-
-
 def _materials(mesh: Mesh) -> Array:
     return np.zeros(len(mesh.faces), np.int32) if mesh.face_materials is None else mesh.face_materials
 

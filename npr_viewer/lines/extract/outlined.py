@@ -1,6 +1,11 @@
 """The meshes that lines are found on. Few models have alpha masks, so the code for those is loaded late."""
 
+import numpy as np
+
+from npr_viewer.geometry.arrays import Array
 from npr_viewer.scene.batch import Batch
+
+INK_SHARE = 0.2  # of a cut-out's width: the widest that the hull's ink gets, so that it drowns no fence
 
 
 def outlined(batch: Batch) -> Batch:
@@ -10,3 +15,19 @@ def outlined(batch: Batch) -> Batch:
     from npr_viewer.lines.extract.masks import carved
 
     return carved(batch) or batch
+
+
+def ink_limits(batch: Batch) -> Array:
+    """For each face of an `outlined` batch, the widest that the hull may be; infinite if it has no mask.
+
+    A cut-out's width is twice its area over its perimeter: a wire's width, or a round leaf's radius.
+    """
+    masked = np.array([material.cuts_out for material in batch.materials])
+    if not masked.any():
+        return np.broadcast_to(np.inf, len(batch.surface.faces))
+    surface, masked = batch.surface, masked[batch.face_materials]
+    borders, count = surface.borders[masked[surface.borders // 3]], len(masked)
+    perimeters = np.bincount(surface.pieces[borders // 3], surface.lengths(borders), count)[surface.pieces]
+    areas = np.bincount(surface.pieces, surface.areas * masked, count)[surface.pieces]
+    widths = np.divide(2 * areas, perimeters, out=np.full(count, np.inf), where=masked & (perimeters > 0))
+    return INK_SHARE * widths

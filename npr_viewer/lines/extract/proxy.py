@@ -91,7 +91,7 @@ class Smoothed:
         """A step of diffusion that spreads a value by one grain."""
         return curvature.diffusion(self._squares, self.rings, self.samples.grains)
 
-    @property
+    @cached_property
     def distances(self) -> Array:
         """(RING, V): to each neighbour, in grains. A long edge counts as one."""
         return np.minimum(np.sqrt(self._squares) / self.samples.grains, 1)

@@ -22,14 +22,12 @@ _Named = Part | Group
 
 _COPY = r"(?:[ _.-]?\d+)*"  # the numbers that modellers add to a copy's name
 # Unreal's convex hulls, Godot's import hints, and the plain words.
-_COLLIDER = re.compile(
+_COLLIDER = (
     rf"(?i)^(?:UCX|MCDCX)_|[-_$](?:colonly|convcolonly|occonly)\b|(?:(?<! )colliders?|^collisions?){_COPY}$"
 )
 # These also name real things, such as a UCP bearing, so they count only beside the mesh that they name.
-_COLLIDER_OF = re.compile(
-    r"(?i)(?:UBX|UCP|USP|collider|collision)[ _](.+)|(.+?)[ _-]?(?:collider|collision)[ _.\d]*"
-)
-_LEVEL = re.compile(r"(?:^|[ _.-]|(?<=[a-z\d])(?=LOD))(?i:LOD)[ _]?(\d{1,2})(?![^\W_])")
+_COLLIDER_OF = r"(?i)(?:UBX|UCP|USP|collider|collision)[ _](.+)|(.+?)[ _-]?(?:collider|collision)[ _.\d]*"
+_LEVEL = r"(?:^|[ _.-]|(?<=[a-z\d])(?=LOD))(?i:LOD)[ _]?(\d{1,2})(?![^\W_])"
 _CLEAR = 1 / 255  # less opacity than this changes no pixel
 
 
@@ -68,8 +66,8 @@ def _colliders(named: list[_Named]) -> list[_Named]:
     stems = {_stem(name) for name in names} if suspects else set()
 
     def is_collider(name: str) -> bool:
-        match = _COLLIDER_OF.fullmatch(name)
-        return bool(_COLLIDER.search(name) or (match and _stem(match[1] or match[2]) in stems))
+        match = re.fullmatch(_COLLIDER_OF, name)
+        return bool(re.search(_COLLIDER, name) or (match and _stem(match[1] or match[2]) in stems))
 
     found = set(filter(is_collider, suspects))
     return [item for item in named if item.name in found]
@@ -77,7 +75,7 @@ def _colliders(named: list[_Named]) -> list[_Named]:
 
 def _stem(name: str) -> str:
     """A name without its level of detail or its copy number."""
-    return _LEVEL.split(name)[0].rstrip("0123456789 _.-").casefold()
+    return re.split(_LEVEL, name)[0].rstrip("0123456789 _.-").casefold()
 
 
 def _coarser_levels(named: list[_Named]) -> list[_Named]:
@@ -87,7 +85,7 @@ def _coarser_levels(named: list[_Named]) -> list[_Named]:
     """
     families: dict[tuple[Group | None, str], dict[int, list[_Named]]] = defaultdict(lambda: defaultdict(list))
     for item in named:
-        if "lod" in item.name.lower() and (match := _LEVEL.search(item.name)):
+        if "lod" in item.name.lower() and (match := re.search(_LEVEL, item.name)):
             families[item.parent, item.name[: match.start()].casefold()][int(match[1])].append(item)
     if not families:
         return []
