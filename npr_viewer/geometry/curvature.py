@@ -32,7 +32,8 @@ def one_rings(faces: Array, count: int) -> Array:
     They are the ends of its half-edges, so a vertex on a border lacks one of them.
     """
     # Sorting puts each vertex's half-edges together, and after them one more that leads back to it.
-    kind, half = (np.uint32, 16) if count < 0xFFFF else (np.uint64, 32)  # narrow keys sort twice as fast
+    half = 16 if count < 0xFFFF else 32  # bits; narrow keys sort twice as fast
+    kind = np.dtype(f"u{half // 4}")
     keys, own, last = np.empty(faces.size + count, kind), np.arange(count, dtype=kind), (1 << half) - 1
     edges, corners = keys[count:].reshape(3, -1), faces.T.astype(kind, "C")
     np.left_shift(corners, half, out=edges)

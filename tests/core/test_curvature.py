@@ -1,6 +1,7 @@
 """Curvature is that of the surface which a mesh was sampled from."""
 
 import numpy as np
+import pytest
 import trimesh
 
 from npr_viewer.geometry import curvature
@@ -32,3 +33,11 @@ def test_uneven_triangles_and_smoothing_leave_a_hollow_sphere_its_curvature():
     normals = unit(ball.vertices + np.random.default_rng(1).normal(0, 0.012, ball.vertices.shape))
     greater, lesser, _ = measured(2 * normals, -normals, ball.faces, 3)
     assert np.allclose([greater, lesser], -0.5, rtol=0.02)
+
+
+@pytest.mark.parametrize("count", [0xFFFE, 0xFFFF, 0x10001])
+def test_rings_are_right_on_both_sides_of_the_size_at_which_keys_widen(count):
+    a, b, c, d = count - 1, count - 2, 0, 7
+    rings = curvature.one_rings(np.array([[a, b, c], [a, c, d]], np.int32), count)
+    assert set(rings[a]) == {a, b, c} and set(rings[c]) == {c, a, d} and set(rings[5]) == {5}
+    assert (rings[:, -1] == np.arange(count)).all()
