@@ -58,5 +58,5 @@ def _around(staging: Staging, part: int, boxes: Array, least: float) -> Note:
     centre, point = bounds(boxes.reshape(-1, 2)).mean(axis=0), world_vertices(staging, part).mean(axis=0)
     point = point + (centre - camera.project(point[None])[0, :2]) * (1, -1) @ camera.axes[:2] / camera.scale
     reach = max(float(np.linalg.norm(np.abs(boxes - centre).max(axis=1), axis=1).max()) * AIR, least)
-    radius = float(f"{reach / camera.scale / model.instances.from_file[0, 0]:.3g}")
+    radius = float(f"{reach / camera.scale / model.instances.file_unit:.3g}")
     return Note("detail", selections_for(model, [part]), point_on(staging, part, point), radius=radius)

@@ -107,7 +107,7 @@ def _frames(
 
 def _real_size(scene: Scene, settings: Settings) -> float:
     """The length of a world unit in millimetres. A file with no unit is taken to be in millimetres."""
-    return UNITS[file_units(scene, settings) or "mm"] / float(scene.instances.from_file[0, 0])
+    return UNITS[file_units(scene, settings) or "mm"] / float(scene.instances.file_unit)
 
 
 def _true_scale(entries: list[Entry], scenes: list[Scene], most: float, pages: Pages) -> float:

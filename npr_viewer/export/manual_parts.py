@@ -28,7 +28,7 @@ class Parts:
         """`pixel` is its size on paper, in millimetres."""
         self.figures, self.listed, self.units, self._pixel = figures, listed, units, pixel
         self._largest = max(figures.bodies.sizes[item.parts[0], 2] for item in listed)
-        self._millimetres = UNITS[units] / figures.scene.instances.from_file[0, 0] if units else None
+        self._millimetres = UNITS[units] / figures.scene.instances.file_unit if units else None
         self.true_size = cache(self._true_size)
 
     def _true_size(self, number: int) -> tuple[list[Layer], Array] | None:

@@ -18,7 +18,7 @@ FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@＝＋－＠])')
 
 def part_sizes(scene: Scene, item: BomItem) -> list[str]:
     """The sides of its box in the file's unit, longest first."""
-    lengths = bodies_of(scene).sizes[item.parts[0], ::-1] / scene.instances.from_file[0, 0]
+    lengths = bodies_of(scene).sizes[item.parts[0], ::-1] / scene.instances.file_unit
     return [_length(length, lengths[0]) for length in lengths]
 
 

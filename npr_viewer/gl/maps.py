@@ -36,7 +36,7 @@ def read_maps(renderer: Renderer, staging: Staging) -> Maps:
     plain = {"aa": "off", "outline": "none", "shading.fill": False}
     staging = replace(staging, settings=changed(staging.settings, plain))
     camera, (width, height) = staging.camera, staging.camera.size
-    world_unit = 1 / staging.instances.from_file[0, 0]
+    world_unit = 1 / staging.instances.file_unit
     to_world = np.diag([1 / world_unit] * 3 + [1])
     maps = Maps(
         np.full((height, width), np.inf, np.float32),

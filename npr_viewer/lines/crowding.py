@@ -64,7 +64,7 @@ def _may_thin(staging: Staging) -> bool:
 def _cover(staging: Staging) -> float:
     """The share of the paper that lines of full width would cover, around a typical bit of line."""
     lines = staging.settings.lines
-    width = staging.line_width / staging.camera.scale / staging.instances.from_file[0, 0]
+    width = staging.line_width / staging.camera.scale / staging.instances.file_unit
     weight = (lines.silhouette.weight + lines.ridge.weight + lines.valley.weight) / 3
     density = line_density(staging.uncut or staging.scene, staging.settings.model.crease_angle)
     return float(np.interp(np.log(SQUARE * width), np.log(density.sides), density.lengths) * weight / SQUARE)
@@ -86,7 +86,7 @@ def line_density(scene: Scene, angle: float) -> LineDensity:
     for number, side in enumerate(SIDES if len(points) else ()):
         square = first_equal((np.floor((points[:, :2] + 2) / side) @ (1, 2**20)).astype(np.uint64))
         found[number] = DRAWN * (np.bincount(square)[square].mean() - 1) * step / side
-    return LineDensity(SIDES * instances.radius / instances.from_file[0, 0], found)
+    return LineDensity(SIDES * instances.radius / instances.file_unit, found)
 
 
 def _segments(instances: Instances, angle: float, toward_eye: Array) -> Array:

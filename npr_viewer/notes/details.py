@@ -52,7 +52,7 @@ def circle_of(note: Note, staging: Staging, grid: PartMap) -> Circle | None:
     pixels, scale = camera.project(world)[:, :2], float(camera.scale_at(world[0]))
     centre = bounds(pixels).mean(axis=0)
     if note.radius:
-        radius = note.radius * model.instances.from_file[0, 0] * scale
+        radius = note.radius * model.instances.file_unit * scale
     elif note.at:
         radius = AROUND_POINT * model.instances.radius * scale
     else:

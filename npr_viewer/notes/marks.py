@@ -65,7 +65,7 @@ def measured(staging: Staging, note: Note) -> str:
 def written_length(staging: Staging, length: float, text: str | None = None) -> str:
     """A length of world space in the file's units: with their name, or in place of `{}` in some text."""
     model = model_of(staging)
-    length /= model.instances.from_file[0, 0]
+    length /= model.instances.file_unit
     digits = max(MEASURE_DIGITS, len(f"{length:.0f}"))
     figure = np.format_float_positional(length, digits, unique=False, fractional=False, trim="-")
     if text is not None:

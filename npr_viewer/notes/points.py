@@ -27,8 +27,7 @@ def world_points(staging: Staging, parts: Sequence[int], point: Point) -> Array:
     """(n, 3): the point on each of the parts or, with none, the one in the file's coordinates."""
     model = model_of(staging)
     if not parts:
-        from_file = model.instances.from_file
-        box = (model.instances.box - from_file[:3, 3]) / from_file[0, 0]
+        box = model.instances.in_file(model.instances.box)
         return in_world(model.instances, _plain(point, box, np.zeros(3)), "a note's point")[None]
     boxes = (model.parts[part].box for part in parts)
     found = [in_world(model.instances, _plain(point, box, box[0]), "a note's point") for box in boxes]
@@ -38,8 +37,7 @@ def world_points(staging: Staging, parts: Sequence[int], point: Point) -> Array:
 def point_on(staging: Staging, part: int, world: Array) -> Point:
     """A world point, from the low corner of a part's box. A side is a percentage, which survives resizing."""
     model = model_of(staging)
-    from_file, box = model.instances.from_file, model.parts[part].box
-    own = (world - staging.instances.offsets[part] - from_file[:3, 3]) / from_file[0, 0]
+    own, box = model.instances.in_file(world - staging.instances.offsets[part]), model.parts[part].box
     size = float(np.ptp(box, axis=0).max())
     digits, on_side = DIGITS - int(np.ceil(np.log10(size))), np.abs(own - box) < ON_SIDE * size
     return tuple(

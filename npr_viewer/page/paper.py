@@ -93,7 +93,7 @@ def file_units(scene: Scene, settings: Settings) -> str | None:
 def world_unit(scene: Scene, settings: Settings) -> float | None:
     """The real length of one world unit, in millimetres, where it is known."""
     if units := file_units(scene, settings):
-        return UNITS[units] / float(scene.instances.from_file[0, 0])
+        return UNITS[units] / float(scene.instances.file_unit)
     if settings.drafting.scale:
         raise ModelError(
             f"{scene.name}: the file has no units, so --scale needs them: add --set drafting.units=mm"
@@ -108,7 +108,7 @@ def units_of(scene: Scene, settings: Settings) -> str | None:
 
 def file_length(scene: Scene) -> float:
     """The model's longest side, in the file's own numbers."""
-    return float(np.ptp(scene.instances.box, axis=0).max() / scene.instances.from_file[0, 0])
+    return float(np.ptp(scene.instances.box, axis=0).max() / scene.instances.file_unit)
 
 
 def is_doubtful(scene: Scene, settings: Settings) -> bool:

@@ -50,7 +50,7 @@ def pixel_art(staging: Staging) -> PixelArt:
     if settings.outline.mode != "none" and staging.line_width > 0:
         depth = np.full(inside.shape, np.inf)
         depth[inside] = np.ma.median(np.ma.masked_invalid(depths[inside][..., 0]), axis=1)
-        outline = _outline(depth * staging.instances.from_file[0, 0] * camera.scale)
+        outline = _outline(depth * staging.instances.file_unit * camera.scale)
         picture[outline] = *np.rint(255 * np.array(settings.outline.color[:3])), 255
     return PixelArt(picture, result)
 

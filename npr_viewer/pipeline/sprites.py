@@ -103,7 +103,7 @@ class SpriteSheet:
             "rows": len(self.azimuths),
             "columns": self.columns,
             "fps": round(timing.fps, 3),
-            "pixelsPerUnit": round(float(self._camera.scale * self._scene.instances.from_file[0, 0]), 5),
+            "pixelsPerUnit": round(float(self._camera.scale * self._scene.instances.file_unit), 5),
         }
         return {
             "frames": frames,

@@ -28,6 +28,15 @@ class Instances(CacheOwner):
     opacity: Array  # (parts,): 1 is solid, 0 hidden, and between them a ghost
     cloud: PointCloud  # shared by all that `moved` and `showing` make
 
+    @property
+    def file_unit(self) -> np.float64:
+        """The length in world space of one of the file's units. It may be far outside a float32's range."""
+        return np.float64(self.from_file[0, 0])
+
+    def in_file(self, points: Array) -> Array:
+        """From world space to the file's coordinates."""
+        return (points - self.from_file[:3, 3]) / self.file_unit
+
     def moved(self, offsets: Array) -> "Instances":
         """With other `offsets`."""
         matrices = self.matrices.copy()

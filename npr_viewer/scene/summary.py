@@ -12,7 +12,7 @@ from npr_viewer.scene.selection import tree_of
 
 def summary(scene: Scene) -> dict[str, Any]:
     """Every instance counts. Sizes are in the file's axes and units, to the six digits that float32 holds."""
-    world_unit = 1 / scene.instances.from_file[0, 0]
+    world_unit = 1 / scene.instances.file_unit
     area = 0.0
     for batch in scene.batches:
         for mesh, parts in zip(batch.meshes, batch.parts, strict=True):

@@ -16,7 +16,8 @@ def imported(folder, *words):
     """The modules that a command has run."""
     script = (
         "import os, sys; from npr_viewer.cli.main import run; leave = os._exit;"
-        "ran = lambda: [name for name, x in list(sys.modules.items()) if type(x) is type(sys)];"
+        "deferred = lambda module: 'deferring' in repr(getattr(module, '__loader__', None));"
+        "ran = lambda: [name for name, x in list(sys.modules.items()) if not deferred(x)];"
         "os._exit = lambda status: (print(*ran(), flush=True), leave(status)); run()"
     )
     shapes.write_obj(folder / "a.obj", shapes.ball())

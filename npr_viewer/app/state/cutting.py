@@ -45,8 +45,8 @@ def near_corner(staging: Staging) -> str:
     far = model.centre + np.copysign(
         np.ptp(model.box, axis=0) / 2 + BORDER * model.radius, staging.camera.axes[2]
     )
-    scale = model.from_file[0, 0]
-    corners = (bounds(np.array([model.centre, far])) - model.from_file[:3, 3]) / scale
+    scale = model.file_unit
+    corners = model.in_file(bounds(np.array([model.centre, far])))
     return str(Box(*map(tuple, corners.round(3 + math.ceil(math.log10(scale / model.radius))).tolist())))
 
 

@@ -77,7 +77,7 @@ def _zoom(value: float) -> float:
 
 def _target(instances: Instances, camera: Camera, point: Array | None = None) -> list[float]:
     """In the file's coordinates, to about a twentieth of a pixel."""
-    scale = instances.from_file[0, 0]
-    place = ((camera.target if point is None else point) - instances.from_file[:3, 3]) / scale
+    scale = instances.file_unit
+    place = instances.in_file(camera.target if point is None else point)
     digits = math.ceil(math.log10(10 * camera.scale * scale))
     return [round(value, digits) + 0.0 for value in np.asarray(place).tolist()]

@@ -105,7 +105,7 @@ def step_in(staging: Staging) -> Changes:
         return upright | _placed(staging, camera.centre, ahead)
     height = STOREY * float(np.median(rises[standing]))
     if staging.scene.units in UNITS:
-        height = min(height, PERSON / UNITS[staging.scene.units] * staging.instances.from_file[0, 0])
+        height = min(height, PERSON / UNITS[staging.scene.units] * staging.instances.file_unit)
     eyes = (tops + np.outer(height - drops, up))[np.abs(rises) < STAIR * height]
     eyes = eyes if len(eyes) else tops
     if is_aimed:
@@ -130,9 +130,9 @@ def _ahead(camera: FreeCamera) -> Array:
 
 def _placed(staging: Staging, eye: Array, ahead: Array) -> Changes:
     """A camera of the file's becomes an --eye with the same angle of view."""
-    camera, shot, from_file = staging.camera, staging.settings.camera, staging.instances.from_file
+    camera, shot = staging.camera, staging.settings.camera
     size = around_the_eye(staging).built_radius(camera.upright[:, 1])
-    eye, away = (eye - from_file[:3, 3]) / from_file[0, 0], size / from_file[0, 0]
+    eye, away = staging.instances.in_file(eye), size / staging.instances.file_unit
     digits = DIGITS - math.floor(math.log10(away)) - 1
     if shot.eye and shot.target:  # a parallel projection's size goes by how far the target is
         away = math.dist(shot.eye, shot.target) if shot.ortho else away

@@ -51,7 +51,7 @@ def plan_json(scene: Scene, plan: Plan) -> str:
 
 def plan_data(scene: Scene, plan: Plan) -> dict[str, Any]:
     """`scene` is the model as it was read. Each part has a row, even where several are planned as one."""
-    scale = scene.instances.from_file[0, 0]
+    scale = scene.instances.file_unit
     decimals = 5 + round(math.log10(scale))  # five digits of the model's size
     centres = (part_centres(scene).round(decimals) + 0.0).tolist()
     parts = [{"name": x.name, "centre": centre} for x, centre in zip(scene.parts, centres, strict=True)]
@@ -153,8 +153,8 @@ def _plan(data: Any, scene: Scene, notes: list[str]) -> Written:
     names = [scene.parts[found[n]].name if n in found else str(row.name) for n, row in enumerate(listed)]
 
     step_rows: list[Any] = []
-    steps = _steps(data["steps"], names, scene.instances.from_file[0, 0], step_rows, 0)
-    wishes = author_keys.read_wishes(data, rows, found, scene.instances.from_file[0, 0])
+    steps = _steps(data["steps"], names, scene.instances.file_unit, step_rows, 0)
+    wishes = author_keys.read_wishes(data, rows, found, scene.instances.file_unit)
     wanted = {row for row, part in found.items() if part not in wishes.omitted}
     if missing := sorted(wanted - set(parts_of(steps))):
         others = f", nor are {len(missing) - 1} more" if len(missing) > 1 else ""

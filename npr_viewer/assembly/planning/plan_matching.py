@@ -27,8 +27,7 @@ class ListedPart(NamedTuple):
 
 def part_centres(scene: Scene) -> Array:
     """(parts, 3), in the file's coordinates."""
-    from_file = scene.instances.from_file
-    return (bodies_of(scene).centres - from_file[:3, 3]) / from_file[0, 0]
+    return scene.instances.in_file(bodies_of(scene).centres)
 
 
 def match_parts(listed: Sequence[ListedPart], scene: Scene, notes: list[str]) -> dict[int, int]:
@@ -38,7 +37,7 @@ def match_parts(listed: Sequence[ListedPart], scene: Scene, notes: list[str]) ->
     another model's.
     """
     names, centres = [part.name for part in scene.parts], part_centres(scene)
-    reach = SAME_PLACE / scene.instances.from_file[0, 0]
+    reach = SAME_PLACE / scene.instances.file_unit
     theirs = np.array([np.full(3, np.nan) if row.centre is None else row.centre for row in listed])
     found: dict[int, int] = {}
     same_count = len(listed) == len(names)

@@ -117,7 +117,7 @@ def outline_widths(frame: SceneFrame, material: Material) -> tuple[float, float]
     width = material.mtoon.outline.width * frame.settings.mtoon.outline
     if material.mtoon.outline.on_screen:
         return 0, width * frame.camera.size[1] * frame.samples
-    return width * float(frame.instances.from_file[0, 0]), 0
+    return width * float(frame.instances.file_unit), 0
 
 
 def _sampler(frame: SceneFrame, uv_scale: tuple[float, ...], name: str, given: MaterialMap | None) -> Inputs:

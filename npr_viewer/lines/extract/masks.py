@@ -64,7 +64,6 @@ def carved(batch: Batch) -> Batch | None:
     return Batch(meshes, batch.parts)
 
 
-@cached
 def _materials(mesh: Mesh) -> Array:
     return np.zeros(len(mesh.faces), np.int32) if mesh.face_materials is None else mesh.face_materials
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from npr_viewer.geometry.arrays import Array
+from npr_viewer.geometry.cache import cached
 from npr_viewer.scene.batch import Batch
 
 INK_SHARE = 0.2  # of a cut-out's width: the widest that the hull's ink gets, so that it drowns no fence
@@ -17,6 +18,7 @@ def outlined(batch: Batch) -> Batch:
     return carved(batch) or batch
 
 
+@cached
 def ink_limits(batch: Batch) -> Array:
     """For each face of an `outlined` batch, the widest that the hull may be; infinite if it has no mask.
 

@@ -80,7 +80,7 @@ def _are_copies(scene: Scene, parts: tuple[int, ...], settings: Settings) -> boo
 def _measure(scene: Scene, whole: Staging) -> tuple[str, Measure]:
     """With no units, figures are good to about a ten-thousandth of the model's size."""
     if (unit := world_unit(scene, whole.settings)) is None:
-        size, factor = np.ptp(whole.instances.box, axis=0).max(), 1 / scene.instances.from_file[0, 0]
+        size, factor = np.ptp(whole.instances.box, axis=0).max(), 1 / scene.instances.file_unit
         return "not given", Measure(factor, max(3 - int(np.floor(np.log10(max(size, 1e-6) * factor))), 2))
     stated = whole.settings.drafting.units or ("in" if scene.is_inch_design else scene.units)
     is_imperial = stated in ("in", "ft")

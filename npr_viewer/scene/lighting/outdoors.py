@@ -28,7 +28,7 @@ def settled(staging: Staging) -> Staging:
     # Under a roof there would be nothing but shadow, and a room has little air in it.
     indoors = _is_roofed(camera, surroundings(staging.instances))
     if indoors and distance.range is None:
-        radius = camera.radius / staging.instances.from_file[0, 0]
+        radius = camera.radius / staging.instances.file_unit
         distance = replace(distance, range=(INDOOR_RANGE[0] * radius, INDOOR_RANGE[1] * radius))
     shadowed = shadow.on_model is not False and (bool(light.sun) or not indoors)
     shadow = replace(shadow, kind="off", on_model=shadowed)  # the file's own ground takes the shadows

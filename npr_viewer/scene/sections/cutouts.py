@@ -61,9 +61,9 @@ def with_plane_through(staging: Staging, index: int, point: Array) -> Section:
     """The section, with one of `section_planes` slid to a point of world space, or as near as it can go."""
     section, subject = staging.settings.drafting.section, subject_of(staging)
     assert section is not None
-    (low, high), scale = subject.box, subject.from_file[0, 0]
+    (low, high), scale = subject.box, subject.file_unit
     digits, cuts = 3 + math.ceil(math.log10(scale / subject.radius)), list(section.cuts)
-    in_file = (point - subject.from_file[:3, 3]) / scale
+    in_file = subject.in_file(point)
     for number, cut in enumerate(cuts):
         count = 0 if isinstance(cut, Window) else len(_planes(staging, cut))
         if isinstance(cut, Box) and 0 <= index < count:
@@ -98,7 +98,7 @@ def _alone(scene: Scene, looks: Looks) -> Instances:
 def _planes(staging: Staging, cut: Cut) -> tuple[WorldPlane, ...]:
     subject, camera = subject_of(staging), staging.camera
     if isinstance(cut, Box):
-        low, high = np.array(cut) * subject.from_file[0, 0] + subject.from_file[:3, 3]
+        low, high = np.array(cut) * subject.file_unit + subject.from_file[:3, 3]
         if (low >= subject.box[1]).any() or (high <= subject.box[0]).any():
             spans = (_span(subject, axis, name) for name, axis in AXES.items())
             raise ModelError(f"{staging.scene.name}: the section's box misses the model: {', '.join(spans)}")
@@ -110,7 +110,7 @@ def _planes(staging: Staging, cut: Cut) -> tuple[WorldPlane, ...]:
         normal, (low, high) = unit(np.array(plane.normal)), _reach(subject, plane.normal)
         at = normal @ subject.centre
         if plane.at is not None:
-            at = plane.at * subject.from_file[0, 0] + normal @ subject.from_file[:3, 3]
+            at = plane.at * subject.file_unit + normal @ subject.from_file[:3, 3]
         if not low + 1e-4 < at < high - 1e-4:
             span = _span(subject, plane.normal, str(plane).partition("=")[0])
             raise ModelError(f"{staging.scene.name}: the section {plane} misses the model: {span}")
@@ -145,7 +145,7 @@ def _reaches(subject: Instances) -> dict[tuple[float, ...], tuple[float, float]]
 
 
 def _span(subject: Instances, normal: tuple[float, ...], name: str) -> str:
-    scale, shift = subject.from_file[0, 0], unit(np.array(normal)) @ subject.from_file[:3, 3]
+    scale, shift = subject.file_unit, unit(np.array(normal)) @ subject.from_file[:3, 3]
     ends = ((round(end, 6) - shift) / scale for end in _reach(subject, normal))
     first, last = (round(float(end), 4 + round(math.log10(scale))) + 0.0 for end in ends)
     return f"{name} runs from {first:g} to {last:g}"

@@ -13,7 +13,7 @@ def cue_range(staging: Staging) -> tuple[float, float]:
     """The depths at which the cues start and are full, in world units. By default they span the model."""
     camera, given = staging.camera, staging.settings.distance.range
     if given:
-        scale = staging.instances.from_file[0, 0]
+        scale = staging.instances.file_unit
         return given[0] * scale, given[1] * scale
     if not camera.is_inside:
         front = max(float(camera.depths(camera.centre)) - camera.radius, 0)

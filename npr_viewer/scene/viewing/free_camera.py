@@ -121,7 +121,7 @@ def _of_the_file(scene: Scene, settings: Settings, instances: Instances) -> Free
     target = instances.centre if shot.target is None else in_world(instances, shot.target, "target")
     if shot.target is not None and math.dist(position, target) > 0:
         rows = view_axes(angles_of((position - target) @ UPRIGHT[up]), up)
-    fov, height = shot.fov or own.fov or FOV, own.height and own.height * instances.from_file[0, 0]
+    fov, height = shot.fov or own.fov or FOV, own.height and own.height * instances.file_unit
     if shot.ortho and not height:
         height = (
             2 * max(math.dist(position, target), 1e-3 * instances.radius) * math.tan(math.radians(fov / 2))
