@@ -29,8 +29,8 @@ class Instances(CacheOwner):
     cloud: PointCloud  # shared by all that `moved` and `showing` make
 
     @property
-    def file_unit(self) -> np.float64:
-        """The length in world space of one of the file's units. It may be far outside a float32's range."""
+    def file_unit(self) -> float:
+        """The length in world space of one of the file's units. As a float64, it widens what it scales."""
         return np.float64(self.from_file[0, 0])
 
     def in_file(self, points: Array) -> Array:
