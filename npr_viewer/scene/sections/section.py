@@ -93,22 +93,34 @@ def _whole(scene: Scene, regions: tuple[Cutout, ...], looks: Looks | None, cut_s
         else:
             whole[[part for part, _ in region.margins]] = False
     if planes and len(whole) > 1 and not cut_shafts:
-        rows, boxes = np.array(planes), _boxes(scene)
-        heights = boxes.mean(axis=1) @ rows[:, :3].T + rows[:, 3]
-        crossed = (np.abs(heights) < np.ptp(boxes, axis=1) @ np.abs(rows[:, :3].T) / 2).any(axis=1)
+        rows = np.array(planes)
+        heights, reaches = _heights(scene, rows)
+        crossed = (np.abs(heights) < reaches).any(axis=0)
         shafts = lying_along(scene, rows) & (looks is None or looks.cut <= 0)
         if (crossed & ~shafts & (looks is None or looks.opacity > 0)).any():
-            whole |= shafts & ~_swallowed(boxes, regions)
+            whole |= shafts & ~_swallowed(scene, regions)
     return (whole | (looks is not None and looks.cut < 0)).tobytes()
 
 
-def _swallowed(boxes: Array, regions: tuple[Cutout, ...]) -> Array:
-    """Whether each box is wholly within one of the regions."""
-    inside = np.zeros(len(boxes), bool)
+def _swallowed(scene: Scene, regions: tuple[Cutout, ...]) -> Array:
+    """Whether each part's box is wholly within one of the regions."""
+    inside = np.zeros(len(scene.parts), bool)
     for rows in (np.array(region.planes) for region in regions if region.margins is None):
-        lowest = boxes.mean(axis=1) @ rows[:, :3].T - np.ptp(boxes, axis=1) @ np.abs(rows[:, :3].T) / 2
-        inside |= (lowest + rows[:, 3] > 0).all(axis=1)
+        inside |= np.greater(*_heights(scene, rows)).all(axis=0)
     return inside
+
+
+def _heights(scene: Scene, planes: Array) -> tuple[Array, Array]:
+    """Each (planes, parts): the height of a box's middle over a plane, and how far it reaches from that."""
+    middles, halves = _middles_and_halves(scene)
+    return planes[:, :3] @ middles + planes[:, 3:], np.abs(planes[:, :3]) @ halves
+
+
+@cached
+def _middles_and_halves(scene: Scene) -> tuple[Array, Array]:
+    """Each (3, parts). A moving plane needs them for every frame."""
+    low, high = _boxes(scene).transpose(1, 2, 0).copy()
+    return (low + high) / 2, (high - low) / 2
 
 
 @cached
