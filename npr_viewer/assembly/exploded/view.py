@@ -138,13 +138,13 @@ def _room(outlines: Array, instances: Instances, settings: Settings, up: str, ta
     shot, size = settings.camera, settings.image.size
     camera = frame(instances, replace(settings, camera=replace(shot, zoom=1, target=None)), up)
     points = camera.project(outlines.reshape(-1, 3))[:, :2]
-    low, high = bounds(points)
+    (low, high), (x, y) = bounds(points), points.T
     corners = np.linspace(table.beside[1], size, 64)
     rooms = corners - 2 * shot.margin * corners.min(axis=1, keepdims=True)
     scales = (rooms / (high - low + 1e-9)).min(axis=1, keepdims=True)
     limits = (low + high) / 2 + (table.box[0] - 4.5 * table.text - corners / 2) / scales
-    near = points[(points > limits.min(axis=0)).all(axis=1)]
-    crowded = ((near[:, 0] > limits[:, :1]) & (near[:, 1] > limits[:, 1:])).any(axis=1)
+    near = (x > limits[:, 0].min()) & (y > limits[:, 1].min())
+    crowded = ((x[near] > limits[:, :1]) & (y[near] > limits[:, 1:])).any(axis=1)
     return np.array([(0, 0), corners[np.append(crowded[1:], True).argmax()]])
 
 

@@ -156,8 +156,9 @@ class Camera:
     def project(self, points: Array) -> Array:
         """World points (n, 3) as pixel x, pixel y and depth. Depth is 0..1, and linear across the picture."""
         matrix = self.world_to_clip
-        clip = points @ matrix[:, :3].T + matrix[:, 3]
-        return (clip[..., :3] / clip[..., 3:] + 1) / 2 * (*self.size, 1)
+        clip = matrix[:, :3] @ np.reshape(points, (-1, 3)).T + matrix[:, 3:]  # numpy is slow on rows of four
+        halves = np.array([*self.size, 1])[:, None] / 2
+        return ((clip[:3] / clip[3] + 1) * halves).T.reshape(np.shape(points))
 
     def panned(self, right: float, down: float) -> "Camera":
         """With the picture moved by so many pixels."""
