@@ -1,7 +1,7 @@
 """Putting off the modules that libraries import and that a command seldom uses.
 
-Together they are a third of a short command. SciPy imports all of numpy's submodules, and PyGLM its type
-aliases. numpy writes docstrings, which no command shows, and pyrr builds all its classes for one matrix.
+SciPy imports all of numpy's submodules, and PyGLM its type aliases. numpy writes docstrings, which no command
+shows, and pyrr builds all its classes for one matrix. The standard library does the like.
 """
 
 import sys

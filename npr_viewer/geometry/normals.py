@@ -1,7 +1,6 @@
 """Normals for a surface that has none: smooth across blunt edges, split at creases."""
 
 from functools import partial
-from itertools import cycle
 
 import numpy as np
 
@@ -47,21 +46,23 @@ def find_wedges(surface: HalfEdgeMesh, creases: Creases) -> Wedges:
     if creases.flat_widths is not None:
         shares = _flat_faces_win(surface, creases.flat_widths, faces, len(points))
     # A large mesh's halves are summed apart, on two cores. The result does not depend on how many there are.
-    halves, is_dense = [blocks := chunks(len(faces))], len(faces) >= THREADED and shares is None
-    if len(faces) >= THREADED:
+    halves, is_large = [blocks := chunks(len(faces))], len(faces) >= THREADED
+    if is_large:
         halves = [blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]]
     sums = np.zeros((len(halves), 3, len(points)), np.float32)
 
     def add_up(half: list[slice], totals: Array) -> None:
         for rows in half:
             # Weighted by angle, the sum does not depend on the triangulation (Thürmer and Wüthrich 1998).
-            # That matters only where triangles are large enough to see, and their areas are known already.
-            weights = surface.areas[None, rows] if is_dense else _angles(surface, rows)
+            # A large mesh with no long face is too fine for that to show, and its areas are known already.
+            weights = surface.areas[rows] if is_large and shares is None else _angles(surface, rows)
             if shares is not None:
                 weights *= shares[rows].T
             corners = faces[rows].T.astype(np.intp, "C")
             for total, axis in zip(totals, surface.planes[rows, :3].T, strict=True):
-                for corner, values in zip(corners, cycle(weights * axis), strict=False):
+                for corner, values in zip(
+                    corners, np.broadcast_to(weights * axis, corners.shape), strict=True
+                ):
                     np.add.at(total, corner, values)
 
     together([partial(add_up, *each) for each in zip(halves, sums, strict=True)], len(faces))

@@ -56,6 +56,10 @@ class Batch(CacheOwner):
     def is_exact(self) -> bool:
         return all(mesh.is_exact for mesh in self.meshes)
 
+    @cached_property
+    def has_cut_outs(self) -> bool:
+        return any(material.cuts_out for material in self.materials)
+
     @property
     def is_bound(self) -> bool:
         """Whether its meshes have skins or morph targets."""

@@ -90,12 +90,12 @@ def _section(ui: UiContext) -> None:
 def _plane_slider(ui: UiContext, handle: cutting.Handle) -> None:
     """Its position is shown in the file's units, along the normal that has a positive largest component."""
     assert ui.staging
-    from_file, axis = ui.staging.instances.from_file, int(abs(handle.normal).argmax())
+    instances, axis = ui.staging.instances, int(abs(handle.normal).argmax())
     sign = math.copysign(1, handle.normal[axis])
     normal, (low, high) = sign * handle.normal, sorted(sign * end for end in handle.reach)
     at, span = float(normal @ handle.points[0]), max(high - low, 1e-9)
-    digits = max(3 - math.floor(math.log10(span / from_file[0, 0])), 0)
-    shown = f"{(at - normal @ from_file[:3, 3]) / from_file[0, 0]:z.{digits}f} {ui.staging.scene.units or ''}"
+    digits = max(3 - math.floor(math.log10(span / instances.file_unit)), 0)
+    shown = f"{normal @ instances.in_file(handle.points[0]):z.{digits}f} {ui.staging.scene.units or ''}"
     widgets.label(f"{'XYZ'[axis]} position" if normal[axis] == 1 else "Position")
     widgets.beside()
     moved, share = imgui.slider_float("##at", (at - low) / span, 0, 1, shown, imgui.SliderFlags.NO_INPUT)

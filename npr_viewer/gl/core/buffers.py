@@ -201,7 +201,7 @@ class SceneBuffers(CacheOwner):
         self.part_of_row = np.concatenate([batch.parts.ravel() for batch in batches])
         self.row_of_part, self.world_row = np.argsort(self.part_of_row), len(self.part_of_row)
         materials = {material for batch in batches for material in batch.materials}
-        self.has_cut_outs = any(material.cuts_out for material in materials)
+        self.has_cut_outs = any(batch.has_cut_outs for batch in batches)
         self.has_textures = any(material.texture for material in materials)
         self.has_mtoon = any(material.mtoon for material in materials)
         self.is_one_color = len(materials) == 1 and not any(

@@ -102,7 +102,7 @@ def _border_rows(batch: Batch, half_edges: Array) -> Array:
 def _with_face_flags(batch: Batch, rows: Array) -> Array:
     if batch.exposed is not None:
         rows[:, 1] |= (batch.exposed[rows[:, 2]] & batch.exposed[rows[:, 3]]) * np.int32(IS_EXPOSED)
-    if any(material.cuts_out for material in batch.materials):
+    if batch.has_cut_outs:
         steps = np.rint(-2 * np.log2(np.clip(ink_limits(batch)[rows[:, 2]], 2**-15.5, 1)))
         rows[:, 1] |= steps.astype(np.int32) << INK_SHIFT
     return rows

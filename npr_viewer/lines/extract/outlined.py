@@ -11,7 +11,7 @@ INK_SHARE = 0.2  # of a cut-out's width: the widest that the hull's ink gets, so
 
 def outlined(batch: Batch) -> Batch:
     """The batch with its alpha masks carved out, so that a leaf has a leaf's outline."""
-    if not any(material.cuts_out for material in batch.materials):
+    if not batch.has_cut_outs:
         return batch
     from npr_viewer.lines.extract.masks import carved
 
@@ -24,9 +24,9 @@ def ink_limits(batch: Batch) -> Array:
 
     A cut-out's width is twice its area over its perimeter: a wire's width, or a round leaf's radius.
     """
-    masked = np.array([material.cuts_out for material in batch.materials])
-    if not masked.any():
+    if not batch.has_cut_outs:
         return np.broadcast_to(np.inf, len(batch.surface.faces))
+    masked = np.array([material.cuts_out for material in batch.materials])
     surface, masked = batch.surface, masked[batch.face_materials]
     borders, count = surface.borders[masked[surface.borders // 3]], len(masked)
     perimeters = np.bincount(surface.pieces[borders // 3], surface.lengths(borders), count)[surface.pieces]
